@@ -56,6 +56,11 @@ def require_project_creator(user: User) -> None:
         raise PermissionDenied("Only admins can create projects.")
 
 
+def require_site_admin(user: User) -> None:
+    if not user.is_superuser:
+        raise PermissionDenied("This page is for whoever runs the site.")
+
+
 def versions_elsewhere(member: Member) -> QuerySet[ModelVersion]:
     """The model versions of each other project where the same person is an admin."""
     assert member.user is not None

@@ -4,50 +4,34 @@ from http.cookies import SimpleCookie
 from types import SimpleNamespace
 
 import pytest
-from django.core.files.base import ContentFile
 from django.db import transaction
 from django.test import Client
 from django.urls import URLResolver, get_resolver, reverse
 
-from annotator.actions import accounts, jobs, projects, recordings, team
-from annotator.models import Experiment, Invitation, Upload
+from annotator.actions import projects, team
+from annotator.models import Invitation, User
+from tests.routes import accounts as account_routes
+from tests.routes import backups, coding, learning, operations
 from tests.study import chat, client_for, user
 
-# The least that a visitor must be. "owner" is kim, whose coding and token the routes name.
-LEAST = {
-    "anyone": "login join health",
-    "signed in": "projects account logout api-projects api-tour api-schema api-docs",
-    "an admin anywhere": "new-project",
-    "owner": "revoke-token api-edits api-submit",
-    "owner or reviewer": "editor api-skip api-coding",
-    "coder": """project next sessions session open recording search codebook codebook-csv
-        api-project api-codebook api-sessions api-open api-next api-search""",
-    "reviewer": """analysis reanalyse session-report sequences sequence-examples comparisons comparison
-        api-analysis
-        agreement agreement-workbook agreement-methods agreement-cell job api-agreement api-tag
-        privacy message dashboard reopen adjudication adjudicate-next adjudicate api-adjudicate""",
-    "admin": """new-group group new-score score
-        import-metadata import-preview discard-import api-uploads api-upload api-confirm-upload
-        api-metadata erase change-recording load-codebook new-code code merge-code unmerge-code new-scale
-        scale models train model-from-elsewhere version use-version experiments vectors new-experiment
-        experiment experiment-table chart train-row cancel-job import export export-file team change-member
-        assign share-out reassign practice change-practice waive workflow api-assign
-        revoke-invitation settings delete-project api-invitations api-import api-export api-train api-versions
-        api-use-version api-experiments api-experiment api-job""",
-}
-# Where a POST needs more than a GET.
-LEAST_TO_POST = {"api-projects": "an admin anywhere", "api-codebook": "admin"}
+AREAS = [account_routes, backups, coding, learning, operations]
+# "owner" is kim, whose coding and token the routes name. "root" runs the site and is in no project.
 LET_IN = {
-    "anyone": {"stranger", "outsider", "gone", "kim", "lee", "rex", "ada"},
-    "signed in": {"outsider", "gone", "kim", "lee", "rex", "ada"},
-    "an admin anywhere": {"outsider", "ada"},
+    "anyone": {"stranger", "root", "outsider", "gone", "kim", "lee", "rex", "ada"},
+    "signed in": {"root", "outsider", "gone", "kim", "lee", "rex", "ada"},
+    "site admin": {"root"},
+    "an admin anywhere": {"root", "outsider", "ada"},
     "owner": {"kim"},
     "owner or reviewer": {"kim", "rex", "ada"},
     "coder": {"kim", "lee", "rex", "ada"},
     "reviewer": {"rex", "ada"},
     "admin": {"ada"},
 }
-EXPECTED = {name: least for least, names in LEAST.items() for name in names.split()}
+EXPECTED = {name: least for area in AREAS for least, names in area.LEAST.items() for name in names.split()}
+# Where a POST needs more than a GET.
+LEAST_TO_POST = {name: least for area in AREAS for name, least in getattr(area, "LEAST_TO_POST", {}).items()}
+# These find nothing to give even to an admin, until there is a result or a form names a row.
+EMPTY_HANDED = {name for area in AREAS for name in getattr(area, "EMPTY_HANDED", "").split()}
 
 
 def routes(patterns=None, arguments=()):
@@ -62,39 +46,11 @@ def routes(patterns=None, arguments=()):
 @pytest.fixture
 def place(study):
     """One of everything that a URL can name."""
-    project = study.project
     study.add(chat("one"))
-    recordings.attach(study.session("one"), ContentFile(b"sound", "one.wav"))
-    team.change_member(team.add_member(project, user("gone"), "admin"), "admin", active=False)
+    team.change_member(team.add_member(study.project, user("gone"), "admin"), "admin", active=False)
     elsewhere = projects.create_project(user("outsider"), "Elsewhere")
-    accounts.issue_token(user("kim"), "script")
-    token = accounts.invite(project, "coder")
-    job = jobs.enqueue(project, "experiment", {})
-    arguments = {
-        "project_id": project.pk,
-        "session_id": study.session("one").pk,
-        "coding_id": study.open("kim", "one").pk,
-        "code_id": study.code("OQ").pk,
-        "other_id": study.code("CQ").pk,
-        "scale_id": project.scales.first().pk,
-        "comparison_id": project.comparisons.create(field="arm", asked=project.created).pk,
-        "group_id": project.groups.first().pk,
-        "score_id": project.score_rules.first().pk,
-        "member_id": study.member("lee").pk,
-        "version_id": project.versions.create(number=1).pk,
-        "experiment_id": Experiment.objects.create(project=project, job=job, plan={"task": "tagger"}).pk,
-        "assignment_id": study.member("kim").assignments.get().pk,
-        "job_id": job.pk,
-        "upload_id": Upload.objects.create(project=project, job=job).pk,
-        "invitation_id": Invitation.objects.get().pk,
-        "token_id": user("kim").tokens.get().pk,
-        "token": token,
-        "task": "tagger",
-        "name": "scores",
-        "extension": "svg",
-        "row": 0,
-        "index": 0,
-    }
+    User.objects.filter(pk=user("root").pk).update(is_superuser=True)
+    arguments = {key: value for area in AREAS for key, value in area.arguments(study).items()}
     return SimpleNamespace(arguments=arguments, elsewhere=elsewhere)
 
 
@@ -113,20 +69,6 @@ def turned_away(response):
 
 def test_every_route_has_an_expectation():
     assert {name for name, _ in routes()} == set(EXPECTED)
-
-
-# These find nothing to give even to an admin, until there is a result or a form names a row.
-EMPTY_HANDED = {
-    "assign",
-    "change-practice",
-    "experiment-table",
-    "chart",
-    "api-agreement",
-    "merge-code",
-    "model-from-elsewhere",
-    "agreement-workbook",
-    "agreement-methods",
-}
 
 
 @pytest.mark.parametrize("visitor", sorted(LET_IN["anyone"]))

@@ -1,18 +1,14 @@
-from django.contrib.auth.views import LoginView, LogoutView
 from django.urls import include, path
 
+from annotator.urls import accounts, backups, learning, operations
 from annotator.views import (
-    accounts,
     adjudication,
     agreement,
     codebook,
     codes,
     editor,
-    experiments,
     exporting,
     importing,
-    jobs,
-    learning,
     practice,
     privacy,
     projects,
@@ -20,8 +16,6 @@ from annotator.views import (
     scoring,
     search,
     sessions,
-    status,
-    team,
     workload,
 )
 from annotator.views.analysis import groups, scores, sequences
@@ -60,33 +54,12 @@ in_project = [
     path("analysis/sequences/examples/", sequences.examples, name="sequence-examples"),
     path("analysis/groups/", groups.index, name="comparisons"),
     path("analysis/groups/<int:comparison_id>/", groups.detail, name="comparison"),
-    path("models/", learning.index, name="models"),
-    path("models/train/", learning.train, name="train"),
-    path("models/elsewhere/", learning.from_elsewhere, name="model-from-elsewhere"),
-    path("models/<int:version_id>/", learning.version, name="version"),
-    path("models/<int:version_id>/use/", learning.use, name="use-version"),
-    path("experiments/", experiments.index, name="experiments"),
-    path("experiments/vectors/", experiments.vectors, name="vectors"),
-    path("experiments/new/<slug:task>/", experiments.create, name="new-experiment"),
-    path("experiments/<int:experiment_id>/", experiments.detail, name="experiment"),
-    path(
-        "experiments/<int:experiment_id>/tables/<slug:name>.csv", experiments.table, name="experiment-table"
-    ),
-    path(
-        "experiments/<int:experiment_id>/charts/<slug:name>.<slug:extension>", experiments.chart, name="chart"
-    ),
-    path("experiments/<int:experiment_id>/rows/<int:row>/train/", experiments.train_row, name="train-row"),
-    path("jobs/<int:job_id>/", jobs.progress, name="job"),
-    path("jobs/<int:job_id>/cancel/", jobs.cancel, name="cancel-job"),
     path("import/", importing.index, name="import"),
     path("import/metadata/", importing.add_metadata, name="import-metadata"),
     path("import/<int:upload_id>/", importing.preview, name="import-preview"),
     path("import/<int:upload_id>/discard/", importing.discard, name="discard-import"),
     path("export/", exporting.index, name="export"),
     path("export/download/", exporting.export_file, name="export-file"),
-    path("team/", team.index, name="team"),
-    path("team/<int:member_id>/", team.change, name="change-member"),
-    path("team/invitations/<int:invitation_id>/revoke/", team.revoke, name="revoke-invitation"),
     path("privacy/", privacy.index, name="privacy"),
     path("privacy/erase/", privacy.erase, name="erase"),
     path("dashboard/", workload.index, name="dashboard"),
@@ -103,9 +76,10 @@ in_project = [
     path("settings/workflow/", projects.workflow, name="workflow"),
     path("settings/", projects.settings, name="settings"),
     path("settings/delete/", projects.delete, name="delete-project"),
+    *accounts.in_project,
+    *learning.in_project,
+    *operations.in_project,
 ]
-
-sign_in = LoginView.as_view(template_name="accounts/login.html", authentication_form=accounts.SignInForm)
 
 urlpatterns = [
     path("api/", include("annotator.api.urls")),
@@ -113,10 +87,7 @@ urlpatterns = [
     path("codings/<int:coding_id>/", editor.show, name="editor"),
     path("projects/new/", projects.create, name="new-project"),
     path("projects/<int:project_id>/", include(in_project)),
-    path("login/", sign_in, name="login"),
-    path("logout/", LogoutView.as_view(), name="logout"),
-    path("join/<slug:token>/", accounts.join, name="join"),
-    path("account/", accounts.account, name="account"),
-    path("account/tokens/<int:token_id>/revoke/", accounts.revoke_token, name="revoke-token"),
-    path("healthz", status.health, name="health"),
+    *accounts.urlpatterns,
+    *backups.urlpatterns,
+    *operations.urlpatterns,
 ]

@@ -1,0 +1,5 @@
+"""Backups."""
+
+from django.urls import URLPattern
+
+urlpatterns: list[URLPattern] = []

@@ -1,0 +1,24 @@
+"""Models and experiments."""
+
+from django.urls import path
+
+from annotator.views import experiments, learning
+
+in_project = [
+    path("models/", learning.index, name="models"),
+    path("models/train/", learning.train, name="train"),
+    path("models/elsewhere/", learning.from_elsewhere, name="model-from-elsewhere"),
+    path("models/<int:version_id>/", learning.version, name="version"),
+    path("models/<int:version_id>/use/", learning.use, name="use-version"),
+    path("experiments/", experiments.index, name="experiments"),
+    path("experiments/vectors/", experiments.vectors, name="vectors"),
+    path("experiments/new/<slug:task>/", experiments.create, name="new-experiment"),
+    path("experiments/<int:experiment_id>/", experiments.detail, name="experiment"),
+    path(
+        "experiments/<int:experiment_id>/tables/<slug:name>.csv", experiments.table, name="experiment-table"
+    ),
+    path(
+        "experiments/<int:experiment_id>/charts/<slug:name>.<slug:extension>", experiments.chart, name="chart"
+    ),
+    path("experiments/<int:experiment_id>/rows/<int:row>/train/", experiments.train_row, name="train-row"),
+]
