@@ -18,6 +18,7 @@ class Job(models.Model):
 
     class Queue(models.TextChoices):
         LIGHT = "light"
+        PROPOSALS = "proposals"
         TRAINING = "training"
 
     ACTIVE = (State.QUEUED, State.RUNNING)
@@ -47,8 +48,11 @@ class Job(models.Model):
     step = models.CharField(max_length=200, blank=True)
     result = models.JSONField(default=dict)
     error = models.TextField(blank=True)
+    # Any other error may quote the project's text, so only its members see it.
+    error_is_text_free = models.BooleanField(default=False)
     created = models.DateTimeField(auto_now_add=True)
     started = models.DateTimeField(null=True)
+    # When it last reported progress.
     heartbeat = models.DateTimeField(null=True)
     finished = models.DateTimeField(null=True)
 
@@ -69,9 +73,16 @@ class Job(models.Model):
 
 
 class Worker(models.Model):
-    # How long a worker, or the job that it holds, may go unheard before it counts as dead.
+    """One machine's undertaking to serve a queue. Its process may be asleep until there is work."""
+
+    # How long a worker, or a job that a command runs, may go unheard before it counts as dead.
     SILENCE_LIMIT = timedelta(seconds=45)
 
     name = models.CharField(max_length=200)
     queue = models.CharField(max_length=10, choices=Job.Queue)
     heartbeat = models.DateTimeField()
+    # None while it sleeps.
+    pid = models.PositiveIntegerField(null=True)
+    # Somebody expects work for it soon.
+    wanted = models.BooleanField(default=False)
+    device = models.CharField(max_length=200, blank=True)
