@@ -1,5 +1,7 @@
-from annotator.models.accounts import ApiToken, Invitation, User
+from annotator.models.accounts import ApiToken, Invitation, ResetLink, User
 from annotator.models.analysis import GroupComparison, SessionResult
+from annotator.models.audit import Act, AuditEvent
+from annotator.models.cache import CacheEntry
 from annotator.models.codebook import Code, CodeGroup, Scale, ScoreRule
 from annotator.models.codings import Coding, Edit, Mark, Proposal, Snapshot
 from annotator.models.imports import MailKey, Placeholder, Upload
@@ -11,9 +13,12 @@ from annotator.models.sessions import Message, RedactedTerm, SearchText, Session
 from annotator.models.team import Assignment, Qualification
 
 __all__ = [
+    "Act",
     "AgreementReport",
     "ApiToken",
     "Assignment",
+    "AuditEvent",
+    "CacheEntry",
     "Code",
     "CodeGroup",
     "Coding",
@@ -32,6 +37,7 @@ __all__ = [
     "Proposal",
     "Qualification",
     "RedactedTerm",
+    "ResetLink",
     "Role",
     "Scale",
     "ScoreRule",

@@ -42,8 +42,18 @@ class Invitation(Secret):
     project = models.ForeignKey(Project, models.CASCADE, null=True, related_name="invitations")
     role = models.CharField(max_length=10, choices=Role, default=Role.CODER)
     label = models.CharField(max_length=100, blank=True)
+    # It is good only for as long as they are the project's admin.
+    given_by = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")
 
 
 class ApiToken(Secret):
     user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
     label = models.CharField(max_length=100)
+
+
+class ResetLink(Secret):
+    """Lets its holder set one account's password, once. One from the command line is given by nobody."""
+
+    user = models.OneToOneField(User, models.CASCADE, related_name="+")
+    given_by = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")
+    ends_two_factor = models.BooleanField(default=False)
