@@ -48,3 +48,21 @@ class Scores(TypedDict):
     codes: CodeScores | None
     # Splits, merges and recodes for 100 of the coder's segments. A missing model's half counts as right.
     corrections_per_100: float
+
+
+class Entrant(TypedDict):
+    title: str
+    # The model that was in use. If it had learned from the held-out sessions, its method was fitted afresh.
+    present: bool
+    won: bool
+    # A tagger's are with the coder's boundaries. A segmenter's are beside the winning tagger.
+    scores: Scores
+
+
+class Contest(TypedDict):
+    """How `auto` chose one half of a version."""
+
+    # In sentences: which sessions were held out, and why those.
+    basis: str
+    # Best first.
+    entrants: list[Entrant]
