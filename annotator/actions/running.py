@@ -5,23 +5,22 @@ import logging
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import timedelta
 
-from django.db import transaction
+from django.db import InterfaceError, OperationalError, connection, transaction
 from django.db.models import F, QuerySet
-from django.utils import timezone
+from django.db.models.functions import Now
 from django.utils.module_loading import import_string
 
-from annotator.actions import jobs
+from annotator.actions import audit, jobs, workers
 from annotator.models import Job, Worker
 from modelsvc.errors import UserError
 from modelsvc.progress import Progress, silent
 
 logger = logging.getLogger(__name__)
 
-MOST_ATTEMPTS = 3
 REPORT_EVERY_SECONDS = 0.5
-RESEND_AFTER = timedelta(seconds=2)
+# A lost connection, a deadlock or a long wait for a lock: nothing that is wrong with the job.
+DATABASE_TROUBLE = (OperationalError, InterfaceError)
 
 
 class NoLongerOurs(BaseException):
@@ -45,8 +44,14 @@ class Run:
         if time.monotonic() - self._reported < REPORT_EVERY_SECONDS:
             return
         self._reported = time.monotonic()
-        if not self.row.update(progress=share, step=step[:200], heartbeat=timezone.now()):
-            raise NoLongerOurs
+        try:
+            if not self.row.update(progress=share, step=step[:200], heartbeat=Now()):
+                raise NoLongerOurs
+        except DATABASE_TROUBLE:
+            if connection.in_atomic_block:
+                raise
+            # An hour's training is not thrown away for one report.
+            _reconnect()
         self._watcher(share, step)
 
     @contextmanager
@@ -54,30 +59,27 @@ class Run:
         """Every handler ends in this. Its writes, `job.result` and the job's end commit together."""
         with transaction.atomic():
             yield
-            if not self.row.update(
-                state=Job.State.DONE, progress=1, result=self.job.result, finished=timezone.now()
-            ):
+            if not self.row.update(state=Job.State.DONE, progress=1, result=self.job.result, finished=Now()):
                 raise NoLongerOurs
 
 
 def run(job_id: int, worker: Worker | None = None, watcher: Progress = silent) -> None:
     """Claim the job and run it. Does nothing if it is not waiting, so a repeated message is harmless."""
-    now = timezone.now()
     with transaction.atomic():
         if not Job.objects.filter(pk=job_id, state=Job.State.QUEUED).update(
-            state=Job.State.RUNNING, attempt=F("attempt") + 1, worker=worker, started=now, heartbeat=now
+            state=Job.State.RUNNING, attempt=F("attempt") + 1, worker=worker, started=Now(), heartbeat=Now()
         ):
             return
         attempt = Run(Job.objects.select_related("project").get(pk=job_id), watcher)
     try:
-        import_string(jobs.KINDS[attempt.job.kind].handler)(attempt)
+        with audit.running(attempt.job):
+            import_string(jobs.KINDS[attempt.job.kind].handler)(attempt)
     except NoLongerOurs:
         pass
     except Exception as error:
-        attempt.row.update(state=Job.State.FAILED, error=_explain(error), finished=timezone.now())
+        _record_failure(attempt, error)
     except BaseException:
-        # The process is being stopped, through no fault of the job.
-        attempt.row.update(state=Job.State.QUEUED, attempt=F("attempt") - 1, progress=0, step="")
+        workers.hand_back(attempt.row)
         raise
 
 
@@ -89,39 +91,40 @@ def run_to_end(job: Job, watcher: Progress = silent) -> None:
         if job.is_active:
             watcher(job.progress, job.step)
             time.sleep(REPORT_EVERY_SECONDS)
-            _rescue_abandoned()
+            workers.rescue_abandoned()
 
 
-def _explain(error: Exception) -> str:
+def _record_failure(attempt: Run, error: Exception) -> None:
     if isinstance(error, UserError):
-        return str(error)
-    logger.error("A job failed.", exc_info=error)
-    if isinstance(error, OSError) and error.errno == errno.ENOSPC:
-        return "The disk is full. Free some space and try again."
-    return f"Something unexpected went wrong ({type(error).__name__}). The worker's log shows where."
+        explained = str(error)
+    elif _is_disk_full(error):
+        explained = "The disk is full. Free some space and try again."
+    elif isinstance(error, DATABASE_TROUBLE):
+        logger.warning("Job %d was cut off by the database.", attempt.job.pk, exc_info=error)
+        _reconnect()
+        workers.try_again(attempt.row, "The database did not answer.")
+        return
+    else:
+        logger.error("Job %d failed.", attempt.job.pk, exc_info=error)
+        explained = f"Something unexpected went wrong ({type(error).__name__}). The worker's log shows where."
+    attempt.row.update(
+        state=Job.State.FAILED,
+        error=explained,
+        error_is_text_free=not isinstance(error, UserError),
+        finished=Now(),
+    )
 
 
-def keep_alive(worker: Worker) -> None:
-    """A worker's pulse. It also rescues the jobs of dead workers, and messages that the broker lost."""
-    now = worker.heartbeat = timezone.now()
-    worker.save()
-    busy = worker.jobs.filter(state=Job.State.RUNNING).update(heartbeat=now)
-    _rescue_abandoned()
-    if not busy:
-        waiting = Job.objects.filter(
-            state=Job.State.QUEUED, queue=worker.queue, created__lt=now - RESEND_AFTER
-        )
-        for job in waiting.order_by("pk"):
-            jobs.send(job)
+def _is_disk_full(error: Exception) -> bool:
+    if isinstance(error, OSError):
+        return error.errno in (errno.ENOSPC, errno.EDQUOT)
+    driver = error.__cause__
+    return (
+        getattr(driver, "sqlite_errorname", "") == "SQLITE_FULL" or getattr(driver, "sqlstate", "") == "53100"
+    )
 
 
-def _rescue_abandoned() -> None:
-    now = timezone.now()
-    abandoned = Job.objects.filter(state=Job.State.RUNNING, heartbeat__lt=now - Worker.SILENCE_LIMIT)
-    if abandoned.exists():
-        abandoned.filter(attempt__gte=MOST_ATTEMPTS).update(
-            state=Job.State.FAILED,
-            finished=now,
-            error=f"The worker died {MOST_ATTEMPTS} times during this job. It may be short of memory.",
-        )
-        abandoned.update(state=Job.State.QUEUED, progress=0, step="")
+def _reconnect() -> None:
+    """Drops a broken connection. The next query opens another."""
+    if connection.connection is not None and not connection.is_usable():
+        connection.close()

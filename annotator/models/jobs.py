@@ -33,9 +33,15 @@ class Job(models.Model):
         "preview": "Reading the files",
         "find-names": "Looking for names",
         "import": "Importing",
+        "tag": "Tagging an utterance",
+        "backup": "Making a backup",
+        "wipe": "Wiping removed text",
     }
 
-    project = models.ForeignKey(Project, models.CASCADE, related_name="jobs")
+    # Null only for the site's own jobs, such as a backup, whose handlers never read it.
+    project: "models.ForeignKey[Project | None, Project]" = models.ForeignKey(
+        Project, models.CASCADE, null=True, related_name="jobs"
+    )
     requested_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     kind = models.CharField(max_length=20)
     queue = models.CharField(max_length=10, choices=Queue)

@@ -11,6 +11,8 @@ from annotator.serving.supervisor import end_with_parent
 from modelsvc.errors import UserError
 
 REQUEST_THREADS = 8
+# Coders' saves come first, and a training, which takes every core, last.
+NICENESS = {"light": 3, "proposals": 3, "training": 12}
 
 
 def free_address(host: str, port: int) -> str:
@@ -52,11 +54,10 @@ def _application() -> Any:
     return application
 
 
-def worker(queue: str) -> None:
-    from annotator.tasks import serve_queue
+def worker(queue: str, worker_id: int) -> None:
+    from annotator.models import Worker
+    from annotator.tasks import Consumer
 
     settings.SEND_JOBS_AT_ONCE = True
-    if queue == "training":
-        # It takes every core, and the coders' saves come first.
-        os.nice(5)
-    serve_queue(queue)
+    os.nice(NICENESS[queue])
+    Consumer(Worker.objects.get(pk=worker_id)).serve()

@@ -1,13 +1,14 @@
-"""Keeps a few child processes running, and takes them with it however it ends."""
+"""Child processes that are started again when they end, and go with their parent however it ends."""
 
+import faulthandler
+import gc
 import multiprocessing
 import os
 import signal
 import sys
 import threading
 import time
-from collections.abc import Callable, Mapping
-from multiprocessing.connection import wait
+from collections.abc import Callable, Sequence
 from multiprocessing.process import BaseProcess
 from typing import NoReturn
 
@@ -16,43 +17,77 @@ from django.db import connections
 
 GRACE_SECONDS = 5
 RESTART_PAUSE_SECONDS = 1
+ROUND_SECONDS = 0.25
 
 
-def supervise(programs: Mapping[str, Callable[[], None]]) -> None:
-    """Run each program in a process of its own until Ctrl-C or SIGTERM."""
-    stop_on_signal()
-    # A database connection must not be shared with a forked child.
-    connections.close_all()
-    children: dict[str, BaseProcess] = {}
+class Child:
+    def __init__(self, name: str, program: Callable[[], None]) -> None:
+        self.name, self.program = name, program
+        self.process: BaseProcess | None = None
+        self._not_before = 0.0
+
+    def start(self) -> bool:
+        """Whether it did: not if it is running, or has only just ended."""
+        if self.process or time.monotonic() < self._not_before:
+            return False
+        # A database connection must not be shared with a forked child.
+        connections.close_all()
+        # Otherwise each child's collector would write to, and so copy, the memory that they share.
+        gc.freeze()
+        self.process = multiprocessing.Process(target=_child, args=[self.program], name=self.name)
+        self.process.start()
+        return True
+
+    @property
+    def exit_code(self) -> int | None:
+        """None unless it has ended by itself."""
+        return self.process.exitcode if self.process else None
+
+    def bury(self) -> None:
+        print(f"The {self.name} ended with status {self.exit_code}.", file=sys.stderr)
+        self.process, self._not_before = None, time.monotonic() + RESTART_PAUSE_SECONDS
+
+    def keep_running(self) -> None:
+        if self.exit_code is not None:
+            self.bury()
+        self.start()
+
+
+def stop(children: Sequence[Child]) -> None:
+    processes = [child.process for child in children if child.process]
+    for process in processes:
+        process.terminate()
+    deadline = time.monotonic() + GRACE_SECONDS
+    for process in processes:
+        process.join(max(0, deadline - time.monotonic()))
+        process.kill()
+        process.join()
+    for child in children:
+        child.process = None
+
+
+def supervise(children: Sequence[Child], *rounds: Callable[[], None]) -> None:
+    """Make the rounds again and again until Ctrl-C or SIGTERM, and then stop the children."""
+    _stop_on_signal()
     try:
         while True:
-            for name, program in programs.items():
-                if name not in children or not children[name].is_alive():
-                    children[name] = multiprocessing.Process(target=_child, args=[program], name=name)
-                    children[name].start()
-            wait([child.sentinel for child in children.values()])
-            time.sleep(RESTART_PAUSE_SECONDS)
-            ended = ", ".join(name for name, child in children.items() if not child.is_alive())
-            print(f"Restarting: {ended}.", file=sys.stderr)
+            for make in rounds:
+                make()
+            time.sleep(ROUND_SECONDS)
     finally:
-        for child in children.values():
-            child.terminate()
-        deadline = time.monotonic() + GRACE_SECONDS
-        for child in children.values():
-            child.join(max(0, deadline - time.monotonic()))
-            child.kill()
+        stop(children)
 
 
-def stop_on_signal() -> None:
+def _stop_on_signal() -> None:
     """Turn the first Ctrl-C or SIGTERM into SystemExit, and let the clean-up run undisturbed."""
 
-    def stop(*_: object) -> NoReturn:
+    def leave(*_: object) -> NoReturn:
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: None)
         raise SystemExit(0)
 
     for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, stop)
+        signal.signal(number, leave)
 
 
 def end_with_parent() -> None:
@@ -69,6 +104,8 @@ def end_with_parent() -> None:
 
 def _child(program: Callable[[], None]) -> None:
     end_with_parent()
-    stop_on_signal()
+    _stop_on_signal()
+    # A crash in a compiled library then logs where it happened.
+    faulthandler.enable()
     django.setup()
     program()

@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from annotator.actions import jobs, running
+from annotator.actions import jobs, running, workers
 from annotator.logs import TextFreeFormatter
 from annotator.models import Job, Project, Worker
 from modelsvc.errors import UserError
@@ -43,7 +43,7 @@ def fail_with(error):
 
 def go_silent():
     Job.objects.update(heartbeat=timezone.now() - Worker.SILENCE_LIMIT - timedelta(seconds=1))
-    running.keep_alive(Worker(name="another", queue="light"))
+    workers.rescue_abandoned()
 
 
 def test_a_repeated_message_runs_the_job_once(job_that):
@@ -79,10 +79,10 @@ def test_a_job_taken_over_from_a_silent_worker_takes_effect_once(job_that):
 
 def test_a_job_that_keeps_killing_its_worker_is_given_up(job_that):
     job = job_that(lambda run: None)
-    Job.objects.update(state="running", attempt=running.MOST_ATTEMPTS)
+    Job.objects.update(state="running", attempt=workers.MOST_ATTEMPTS)
     go_silent()
     assert outcome(job) == ("failed", "")
-    assert "The worker died 3 times" in job.error
+    assert "cut off 3 times" in job.error
 
 
 def test_stopping_a_worker_puts_its_job_back(job_that):
@@ -123,9 +123,11 @@ def test_the_page_shows_progress_time_left_and_cancel(study, job_that):
 def test_pages_say_when_no_worker_is_running(study):
     client = client_for("ada")
     assert "No worker is running." in client.get(study.url).text
-    Worker.objects.create(name="one", queue="light", heartbeat=timezone.now())
+    for queue in ("light", "proposals"):
+        workers.sign_on(queue)
+        assert "No worker is running for" in client.get(study.url).text
     assert "No worker is running for training" in client.get(study.url).text
-    Worker.objects.create(name="two", queue="training", heartbeat=timezone.now())
+    workers.sign_on("training")
     assert "No worker" not in client.get(study.url).text
     Worker.objects.update(heartbeat=timezone.now() - 2 * Worker.SILENCE_LIMIT)
     assert "No worker is running." in client.get(study.url).text

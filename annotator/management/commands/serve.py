@@ -2,13 +2,14 @@ from argparse import ArgumentParser
 from functools import partial
 from ipaddress import ip_address
 from typing import Any
+from urllib.parse import urlsplit
 
 from django.conf import settings
 
 from annotator.actions import accounts, demo
 from annotator.management import base
 from annotator.models import Job
-from annotator.serving import programs, supervisor
+from annotator.serving import crew, programs, supervisor
 
 
 class Command(base.Command):
@@ -24,11 +25,14 @@ class Command(base.Command):
         address = programs.free_address(host, port)
         if options["demo"]:
             demo.add_demo()
-        children = {"web server": partial(programs.web, address, port)}
-        if not options["no_workers"]:
-            children |= {f"{queue} worker": partial(programs.worker, queue) for queue in Job.Queue.values}
         if not ip_address(address).is_loopback and not settings.PUBLIC_URL:
             self.notice("Other computers are turned away until TURNMARK_URL gives the address that they use.")
+        public = urlsplit(settings.PUBLIC_URL)
+        if public.scheme == "http" and public.hostname not in ("localhost", "127.0.0.1", "::1"):
+            self.notice(
+                "Passwords and conversations cross the network unencrypted. "
+                "Put a TLS proxy in front: see docs/deployment.md."
+            )
         local = (
             "127.0.0.1"
             if ip_address(address).is_unspecified
@@ -43,4 +47,8 @@ class Command(base.Command):
                 f"\nCreate the first admin with this one-time link:\n\n    {url}/join/{token}/\n\n"
             )
             self.stdout.flush()
-        supervisor.supervise(children)
+        web = supervisor.Child("web server", partial(programs.web, address, port))
+        if options["no_workers"]:
+            crew.run([], [], web)
+        else:
+            crew.run([Job.Queue.LIGHT], [Job.Queue.PROPOSALS, Job.Queue.TRAINING], web)

@@ -3,7 +3,7 @@ from typing import Any
 
 from annotator.management import base
 from annotator.models import Job
-from annotator.serving import programs, supervisor
+from annotator.serving import crew
 
 
 class Command(base.Command):
@@ -11,8 +11,11 @@ class Command(base.Command):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--queue", choices=Job.Queue.values, required=True)
+        parser.add_argument(
+            "--no-proposals", action="store_true", help="with `light`, when proposals have a worker elsewhere"
+        )
 
     def handle(self, *args: Any, queue: str, **options: Any) -> None:
-        supervisor.stop_on_signal()
-        self.notice(f"Serving the {queue} queue.")
-        programs.worker(queue)
+        also = [Job.Queue.PROPOSALS] if queue == Job.Queue.LIGHT and not options["no_proposals"] else []
+        self.notice(f"Serving the {queue} queue{', and proposals on demand' if also else ''}.")
+        crew.run([queue], also)
