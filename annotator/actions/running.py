@@ -75,7 +75,8 @@ def run(job_id: int, worker: Worker | None = None, watcher: Progress = silent) -
         with audit.running(attempt.job):
             import_string(jobs.KINDS[attempt.job.kind].handler)(attempt)
     except NoLongerOurs:
-        pass
+        # A handler raises it too, when what it was to work on has gone.
+        attempt.row.update(state=Job.State.CANCELLED, finished=Now())
     except Exception as error:
         _record_failure(attempt, error)
     except BaseException:

@@ -11,7 +11,8 @@ from django.db.models import F, QuerySet
 from django.db.models.functions import Now
 
 from annotator.models import Job, Worker
-from annotator.queries.jobs import live_workers
+from annotator.queries.jobs import failed_jobs, live_workers
+from modelsvc.errors import UserError
 
 MOST_ATTEMPTS = 3
 # Until then the workers' page shows that it has gone silent.
@@ -64,3 +65,13 @@ def hand_back(interrupted: QuerySet[Job]) -> None:
     interrupted.filter(state=Job.State.RUNNING).update(
         state=Job.State.QUEUED, attempt=F("attempt") - 1, progress=0, step=""
     )
+
+
+def retry(job_id: int) -> None:
+    """Give a failed job all its attempts again. Not if it is overtaken: it could undo the later one's work."""
+    if (
+        not failed_jobs()
+        .filter(pk=job_id, is_overtaken=False)
+        .update(state=Job.State.QUEUED, attempt=0, progress=0, step="", error="", finished=None)
+    ):
+        raise UserError("That job has been run again already.")

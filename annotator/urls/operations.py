@@ -2,7 +2,7 @@
 
 from django.urls import path
 
-from annotator.views import jobs, status
+from annotator.views import jobs, status, workers
 
 in_project = [
     path("jobs/<int:job_id>/", jobs.progress, name="job"),
@@ -11,4 +11,6 @@ in_project = [
 
 urlpatterns = [
     path("healthz", status.health, name="health"),
+    path("site/workers/", workers.overview, name="workers"),
+    path("site/workers/jobs/<int:job_id>/retry/", workers.retry, name="retry-job"),
 ]

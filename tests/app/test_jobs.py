@@ -3,6 +3,7 @@ import logging
 from datetime import timedelta
 
 import pytest
+from django.db import OperationalError
 from django.utils import timezone
 
 from annotator.actions import jobs, running, workers
@@ -131,3 +132,25 @@ def test_pages_say_when_no_worker_is_running(study):
     assert "No worker" not in client.get(study.url).text
     Worker.objects.update(heartbeat=timezone.now() - 2 * Worker.SILENCE_LIMIT)
     assert "No worker is running." in client.get(study.url).text
+
+
+def test_a_job_whose_subject_has_gone_does_not_stay_running(job_that):
+    job = job_that(fail_with(running.NoLongerOurs()))
+    running.run(job.pk)
+    assert outcome(job) == ("cancelled", "")
+
+
+def test_a_job_cut_off_by_the_database_is_tried_again(job_that):
+    def work(run):
+        if run.job.attempt == 1:
+            raise OperationalError("deadlock detected")
+
+    job = job_that(work)
+    running.run_to_end(job)
+    assert (*outcome(job), job.attempt) == ("done", "x", 2)
+
+
+def test_a_quiet_job_is_left_with_its_worker_while_that_lives(job_that):
+    job = job_that(lambda run: go_silent())
+    running.run(job.pk, workers.sign_on("training"))
+    assert (*outcome(job), job.attempt) == ("done", "x", 1)

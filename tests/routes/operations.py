@@ -2,7 +2,12 @@
 
 from annotator.actions import jobs
 
-LEAST = {"anyone": "health", "reviewer": "job", "admin": "cancel-job api-job"}
+LEAST = {
+    "anyone": "health",
+    "reviewer": "job",
+    "admin": "cancel-job api-job",
+    "site admin": "workers retry-job",
+}
 
 
 def arguments(study):
