@@ -3,9 +3,12 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
+from django.conf import settings
 from django.db import connection
 from hypothesis import settings as hypothesis_settings
 
+from modelsvc.encoder.locating import FOLDER_VARIABLE, EncoderMissing, locate
+from modelsvc.methods import DEFAULT_ENCODER
 from tests.study import Study
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -18,6 +21,16 @@ def shared():
     if not os.environ.get("TURNMARK_SHARED"):
         pytest.skip("TURNMARK_SHARED does not name the folder of corpora")
     return Path(os.environ["TURNMARK_SHARED"]).resolve()
+
+
+@pytest.fixture
+def encoder(monkeypatch):
+    """The real encoder's folder, which this test and the processes that it starts then use."""
+    monkeypatch.setenv(FOLDER_VARIABLE, settings.SUPPLIED_ENCODER)
+    try:
+        return locate(DEFAULT_ENCODER)
+    except EncoderMissing:
+        pytest.skip("The default encoder cannot be had")
 
 
 @pytest.fixture
