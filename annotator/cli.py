@@ -14,6 +14,9 @@ Usage: turnmark COMMAND [options]
   agreement    report inter-rater agreement
   analyze      score the sessions, and compare groups of them
   export       write a project's sessions and codings
+  backup       write everything to one file
+  restore      read a backup into an empty installation
+  reset-link   print a link that sets a forgotten password
   worker       run one worker by itself
 
 `turnmark COMMAND --help` lists a command's options. Django's own commands work too."""

@@ -13,12 +13,12 @@ import orjson
 from django.conf import settings
 from django.db import transaction
 
-from annotator.actions import derived, jobs, projects
+from annotator.actions import audit, derived, jobs, projects
 from annotator.actions.import_staging import MASKING_WARNING, Known, Staged, Staging, staged
 from annotator.actions.import_storing import Imported, Importer
 from annotator.formats.choices import Choices
 from annotator.formats.reading import File
-from annotator.models import MailKey, Placeholder, Project
+from annotator.models import Act, MailKey, Placeholder, Project
 from modelsvc.errors import UserError
 
 
@@ -58,6 +58,7 @@ def store(project: Project, ready: Ready) -> Imported:
         jobs.enqueue_once(project, "propose")
     if summary.codings:
         derived.refresh(project)
+    audit.record(Act.IMPORTED, project, str(summary))
     return summary
 
 

@@ -7,8 +7,9 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.utils.html import format_html
 from django.utils.text import Truncator
 
+from annotator.actions import audit
 from annotator.formats.writing import WRITERS
-from annotator.models import Coding, Member, Role
+from annotator.models import Act, Coding, Member, Role
 from annotator.queries.export_choices import CHOICES, STATUSES, Options, meta_values
 from annotator.queries.exports import Export
 from annotator.views.pages import download, page, problems_shown, project_view
@@ -99,6 +100,7 @@ def export_response(export: Export, file_format: str) -> HttpResponseBase:
     # Several formats share an ending, so the name tells them apart.
     name = f"{export.name} {file_format.removesuffix(writer.extension)}"
     response = download(export.chunks(file_format), writer.content_type, name, writer.extension)
+    audit.record(Act.EXPORTED, export.project, f"{file_format}, {export.what}: {export.summary}")
     response["Turnmark-Summary"] = export.statement(file_format)
     response["Cache-Control"] = "no-store"
     return response
