@@ -21,6 +21,7 @@ from annotator.models import (
     Member,
     Message,
     ModelVersion,
+    ResetLink,
     Role,
     Session,
     User,
@@ -137,6 +138,19 @@ def own_token(user: User, token_id: int) -> ApiToken:
 
 def invitation(token: str) -> Invitation | None:
     return _unexpired(Invitation.objects.select_related("project"), token)
+
+
+def reset_link(token: str) -> ResetLink | None:
+    return _unexpired(ResetLink.objects.select_related("user", "given_by"), token)
+
+
+def reset_links() -> QuerySet[ResetLink]:
+    return ResetLink.objects.filter(expires__gt=timezone.now())
+
+
+def account(admin: User, user_id: int) -> User:
+    require_site_admin(admin)
+    return get_object_or_404(User, pk=user_id)
 
 
 def token_holder(token: str) -> User | None:

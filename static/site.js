@@ -31,6 +31,26 @@
     if (copier instanceof HTMLElement) copy(copier);
   });
 
+  // Reading and listening make no requests, so the page tells the server whether anybody is there.
+  let attended = false;
+  for (const type of ["pointerdown", "pointermove", "keydown", "wheel", "timeupdate"]) {
+    document.addEventListener(type, () => (attended = true), { capture: true, passive: true });
+  }
+
+  /** Leave the page once its user is signed out. Their unsent edits stay in storage, for when they are back. */
+  async function leaveIfSignedOut() {
+    const { user } = document.body.dataset;
+    if (!user) return;
+    const headers = attended ? undefined : { "Turnmark-Background": "1" };
+    attended = false;
+    const answer = await fetch("/account/presence/", { headers, redirect: "manual" }).catch(() => null);
+    if (answer?.type === "opaqueredirect" || (answer?.ok && (await answer.text()) !== user)) {
+      location.replace(location.pathname + location.search);
+    }
+  }
+  setInterval(leaveIfSignedOut, 60_000);
+  document.addEventListener("visibilitychange", () => document.hidden || leaveIfSignedOut());
+
   document.addEventListener("submit", (event) => {
     const { submitter } = event;
     if (submitter?.dataset.confirm && !confirm(submitter.dataset.confirm)) event.preventDefault();

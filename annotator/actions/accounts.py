@@ -1,21 +1,54 @@
 """Accounts, invitations and API tokens."""
 
+import re
+import unicodedata
 from datetime import timedelta
+from itertools import count
+from typing import Any
 
+from allauth.mfa.models import Authenticator
+from allauth.socialaccount.models import SocialAccount
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
+from annotator.actions import audit
 from annotator.actions.team import add_member
-from annotator.models import ApiToken, Invitation, Project, Role, User
+from annotator.models import Act, ApiToken, Invitation, Project, ResetLink, Role, User
 from modelsvc.errors import UserError
 
 INVITATION_LIFE = timedelta(days=7)
 TOKEN_LIFE = timedelta(days=90)
 
 
-def invite(project: Project, role: str, label: str = "") -> str:
+def named(typed: str) -> User | None:
+    """Names are unique whatever their case, so a capital letter should not keep anyone out."""
+    return User.objects.filter(username__iexact=typed).first()
+
+
+def free_name(wish: str) -> str:
+    stem = re.sub(r"[^\w.@+-]+", ".", unicodedata.normalize("NFKC", wish)).strip(".")[:140] or "member"
+    names = (stem if n == 1 else f"{stem}-{n}" for n in count(1))
+    return next(name for name in names if not named(name))
+
+
+def second_factors(user: User) -> QuerySet[Any]:
+    return Authenticator.objects.filter(user=user)
+
+
+def has_two_factor(user: User) -> bool:
+    return second_factors(user).filter(type=Authenticator.Type.TOTP).exists()
+
+
+def single_sign_on(user: User) -> QuerySet[Any]:
+    return SocialAccount.objects.filter(user=user)
+
+
+@transaction.atomic
+def invite(project: Project, role: str, label: str = "", given_by: User | None = None) -> str:
     expires = timezone.now() + INVITATION_LIFE
-    return Invitation(project=project, role=role, label=label, expires=expires).issue()
+    audit.record(Act.INVITATION, project, f"Given, for the {role} role")
+    return Invitation(project=project, role=role, label=label, given_by=given_by, expires=expires).issue()
 
 
 @transaction.atomic
@@ -35,17 +68,62 @@ def accept(invitation: Invitation, user: User) -> None:
         raise UserError("This link has just been used. Ask for a new one.")
     if invitation.project is None:
         user.is_superuser = True
+        audit.record(Act.ROLE, detail="Became the first site admin", person=user)
     user.save()
     for project in [invitation.project] if invitation.project else Project.objects.all():
         add_member(project, user, invitation.role)
 
 
+@transaction.atomic
+def revoke_invitation(invitation: Invitation) -> None:
+    invitation.delete()
+    audit.record(Act.INVITATION, invitation.project, f"Revoked, for the {invitation.role} role")
+
+
+@transaction.atomic
 def issue_token(user: User, label: str) -> str:
+    audit.record(Act.TOKEN, detail="Created", person=user)
     return ApiToken(user=user, label=label, expires=timezone.now() + TOKEN_LIFE).issue()
 
 
-def revoke(secret: Invitation | ApiToken) -> None:
-    secret.delete()
+@transaction.atomic
+def revoke_token(token: ApiToken) -> None:
+    token.delete()
+    audit.record(Act.TOKEN, detail="Revoked", person=token.user)
+
+
+@transaction.atomic
+def set_password(user: User, password: str, how: str = "Password changed") -> None:
+    """Django then ends the sessions that began with the old one."""
+    user.set_password(password)
+    user.save(update_fields=["password"])
+    ResetLink.objects.filter(user=user).delete()
+    audit.record(Act.ACCOUNT, detail=how, person=user)
+
+
+@transaction.atomic
+def disconnect_single_sign_on(user: User) -> None:
+    if not user.has_usable_password():
+        raise UserError("Single sign-on is your only way in, so it stays connected.")
+    if single_sign_on(user).delete()[0]:
+        audit.record(Act.ACCOUNT, detail="Single sign-on disconnected", person=user)
+
+
+@transaction.atomic
+def change_standing(admin: User, user: User, active: bool, site_admin: bool) -> None:
+    """A suspended account keeps its work and memberships, and loses every token and link that it gave out."""
+    if user == admin:
+        raise UserError("Ask another site admin to change your own account.")
+    if active != user.is_active:
+        audit.record(Act.ACCOUNT, detail="No longer suspended" if active else "Suspended", person=user)
+    if site_admin != user.is_superuser:
+        detail = "Became a site admin" if site_admin else "No longer a site admin"
+        audit.record(Act.ROLE, detail=detail, person=user)
+    user.is_active, user.is_superuser = active, site_admin
+    user.save(update_fields=["is_active", "is_superuser"])
+    if not active:
+        user.tokens.all().delete()
+        Invitation.objects.filter(given_by=user).delete()
 
 
 def finish_tour(user: User) -> None:

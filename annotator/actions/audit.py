@@ -12,8 +12,7 @@ from django.utils import timezone
 
 from annotator.models import Act, AuditEvent, Job, Project, User
 
-# A page that is reloaded, or a recording that is fetched in pieces, is still one look.
-SAME_LOOK = timedelta(minutes=10)
+REPEATS_WITHIN = timedelta(minutes=10)
 
 
 class Actor(NamedTuple):
@@ -63,18 +62,32 @@ def record(
 
     `detail` is our own wording, with numbers: never text, a file's or session's name, or anything typed.
     """
-    AuditEvent.objects.create(
-        act=act,
-        project=project,
-        project_name=project.name if project else "",
-        detail=detail[:300],
-        session_number=session,
-        person=person.username if person else "",
+    AuditEvent.objects.create(**_fields(act, project, detail, session, person))
+
+
+def record_once(
+    act: Act,
+    project: Project | None = None,
+    detail: str = "",
+    *,
+    session: int | None = None,
+    person: User | None = None,
+) -> None:
+    """For what is repeated without being news, as when a page is reloaded or a recording comes in pieces."""
+    fields = _fields(act, project, detail, session, person)
+    if not AuditEvent.objects.filter(time__gt=timezone.now() - REPEATS_WITHIN, **fields).exists():
+        AuditEvent.objects.create(**fields)
+
+
+def _fields(
+    act: Act, project: Project | None, detail: str, session: int | None, person: User | None
+) -> dict[str, object]:
+    return {
+        "act": act,
+        "project": project,
+        "project_name": project.name if project else "",
+        "detail": detail[:300],
+        "session_number": session,
+        "person": person.username if person else "",
         **_actor.get()()._asdict(),
-    )
-
-
-def record_look(act: Act, project: Project, detail: str, session: int | None = None) -> None:
-    recent = AuditEvent.objects.filter(time__gt=timezone.now() - SAME_LOOK, **_actor.get()()._asdict())
-    if not recent.filter(act=act, project=project, detail=detail, session_number=session).exists():
-        record(act, project, detail, session=session)
+    }

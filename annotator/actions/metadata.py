@@ -7,11 +7,11 @@ from typing import BinaryIO
 from django.db import transaction
 from django.template.defaultfilters import pluralize
 
-from annotator.actions import derived
+from annotator.actions import audit, derived
 from annotator.formats.errors import FormatError, quoted
 from annotator.formats.metadata import read_metadata
 from annotator.formats.spelling import folded
-from annotator.models import Project, Session
+from annotator.models import Act, Project, Session
 
 IDS_SHOWN = 10
 
@@ -74,6 +74,7 @@ def add_sheet(project: Project, name: str, stream: BinaryIO) -> Described:
             sessions[each].meta |= fields
         Session.objects.bulk_update([sessions[each] for each in given], ["meta"], batch_size=500)
         derived.refresh(project)
+        audit.record(Act.IMPORTED, project, f"Metadata for {len(given):,} session{pluralize(len(given))}")
     names = list(dict.fromkeys(field for own in given.values() for field in own))
     return Described(len(given), names, unmatched, len(sessions) - len(given))
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from django.db import transaction
 from django.db.models import Model
 
-from annotator.actions import derived, proposing
+from annotator.actions import audit, derived, proposing
 from annotator.formats import limits
-from annotator.models import Coding, Edit, Mark, Message, SearchText, Session, Snapshot, TextChange
+from annotator.models import Act, Coding, Edit, Mark, Message, SearchText, Session, Snapshot, TextChange
 from annotator.queries import corpus
 from annotator.queries.drafts import current_draft
 from annotator.queries.remapping import Remapping
@@ -73,6 +73,7 @@ def fix_message(
     replacements = replacements_between(message.text, typed)
     refusal = "That would delete the whole of a segment that somebody has coded. Redact it instead."
     apply(session, [Change(message, replacements)] if replacements else [], lambda mark: refusal)
+    audit.record(Act.CORRECTED, session.project, f"Message {index + 1}", session=session.pk)
 
 
 def apply(

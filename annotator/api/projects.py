@@ -18,7 +18,7 @@ from annotator.models import Role
 from annotator.queries import worklist
 from annotator.queries.codebook import ProjectCodes
 from annotator.views.pages import user_of
-from annotator.views.team import invitation_link
+from annotator.views.team import link_to
 
 
 class ProjectSerializer(serializers.Serializer):
@@ -92,6 +92,7 @@ class Codebook(APIView):
 class Invitations(APIView):
     @extend_schema(summary="Make a link for one person", request=InvitationSerializer, responses={201: dict})
     def post(self, request: Request, project_id: int) -> Response:
-        project = member_for(request, project_id, Role.ADMIN).project
-        token = accounts.invite(project, valid(InvitationSerializer, request.data)["role"])
-        return Response({"link": invitation_link(request, token)}, status=201)
+        member = member_for(request, project_id, Role.ADMIN)
+        role = valid(InvitationSerializer, request.data)["role"]
+        token = accounts.invite(member.project, role, given_by=member.user)
+        return Response({"link": link_to(request, "join", token)}, status=201)

@@ -10,9 +10,10 @@ from annotator.models import User
 class TokenAuthentication(authentication.TokenAuthentication):
     keyword = "Bearer"
 
-    def authenticate_credentials(self, key: str) -> tuple[User, None]:
+    def authenticate_credentials(self, key: str) -> tuple[User, str]:
         if user := access.token_holder(key):
-            return user, None
+            # The second is `request.auth`, by which the audit log tells a script from a browser.
+            return user, self.keyword
         raise exceptions.AuthenticationFailed("The token is wrong, revoked or expired.")
 
 

@@ -3,6 +3,7 @@
 import zlib
 
 from annotator.settings.environment import ASSETS
+from annotator.settings.signing_in import OIDC_PROVIDER
 
 INSTALLED_APPS = [
     "annotator",
@@ -13,6 +14,11 @@ INSTALLED_APPS = [
     "django.contrib.humanize",
     "django.contrib.staticfiles",
     "django.forms",
+    "allauth.account",
+    "allauth.mfa",
+    # Its tables are always there, so that a backup fits every installation. Its provider is slow to load.
+    "allauth.socialaccount",
+    *(["allauth.socialaccount.providers.openid_connect"] if OIDC_PROVIDER else []),
     "axes",
     "django_htmx",
     "rest_framework",
@@ -21,16 +27,22 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "annotator.middleware.behind_proxy",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "annotator.middleware.never_stored",
     "csp.middleware.CSPMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
+    "annotator.signin.guards.idle_clock",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
+    "annotator.views.auditing.audited",
+    "annotator.signin.guards.TwoFactorRequired",
+    "allauth.account.middleware.AccountMiddleware",
     "axes.middleware.AxesMiddleware",
 ]
 

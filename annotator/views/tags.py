@@ -7,6 +7,7 @@ from math import ceil
 from typing import Any
 
 from django import template
+from django.conf import settings
 from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
@@ -30,8 +31,22 @@ def project_url(context: Any, name: str, *args: object) -> str:
 def nav_link(context: Any, name: str, label: str) -> SafeString:
     """Marked as current on its own page and on those below it."""
     url, path = project_url(context, name), context["request"].path
-    current = path == url or (name != "project" and path.startswith(url))
+    return _menu_link(url, label, path == url or (name != "project" and path.startswith(url)))
+
+
+@register.simple_tag(takes_context=True)
+def site_link(context: Any, name: str, label: str) -> SafeString:
+    return _menu_link(reverse(name), label, context["request"].path.startswith(reverse(name)))
+
+
+def _menu_link(url: str, label: str, current: bool) -> SafeString:
     return format_html('<a href="{}" aria-current="{}">{}</a>', url, "page" if current else "false", label)
+
+
+@register.simple_tag
+def sign_in_rules() -> dict[str, object]:
+    provider = settings.OIDC_NAME if settings.OIDC_PROVIDER else ""
+    return {"provider": provider, "two_factor_required": settings.REQUIRE_TWO_FACTOR}
 
 
 @register.inclusion_tag("parts/sort_heading.html", takes_context=True)

@@ -3,15 +3,15 @@
 from django import forms
 from django.conf import settings
 from django.contrib import messages
-from django.db.models import Count, Q
-from django.http import HttpRequest, HttpResponse
+from django.db.models import Count, Exists, OuterRef, Q
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from annotator import access
-from annotator.actions import accounts, team
+from annotator.actions import accounts, resetting, team
 from annotator.models import Coding, Invitation, Member, Role
 from annotator.views.pages import go, page, posted, problems_shown, project_view
 
@@ -27,30 +27,38 @@ class MemberForm(forms.Form):
     also_codes = forms.BooleanField(required=False)
 
 
-def invitation_link(request: HttpRequest, token: str) -> str:
-    path = reverse("join", args=[token])
+def link_to(request: HttpRequest, route: str, token: str) -> str:
+    path = reverse(route, args=[token])
     return settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path)
 
 
 @project_view(Role.ADMIN)
 def index(request: HttpRequest, member: Member) -> HttpResponse:
+    form = InvitationForm(**posted(request))
+    if not form.is_valid():
+        return _page(request, member, form)
+    token = accounts.invite(member.project, given_by=member.user, **form.cleaned_data)
+    return _page(request, member, InvitationForm(), link=link_to(request, "join", token))
+
+
+def _page(request: HttpRequest, member: Member, form: InvitationForm, **context: object) -> HttpResponse:
     project = member.project
-    form, link = InvitationForm(**posted(request)), None
-    if form.is_valid():
-        form, link = InvitationForm(), invitation_link(request, accounts.invite(project, **form.cleaned_data))
     submitted = Q(codings__submitted__isnull=False, codings__kind__in=Coding.STUDY_KINDS)
-    members = project.members.annotate(submitted=Count("codings", filter=submitted)).order_by("name")
+    members = project.members.order_by("name").annotate(
+        submitted=Count("codings", filter=submitted),
+        has_reset_link=Exists(access.reset_links().filter(user=OuterRef("user"))),
+    )
     return page(
         request,
         member,
         "team/members.html",
         form=form,
-        link=link,
         only_this_computer=not settings.PUBLIC_URL,
         people=members.exclude(user=None),
         imported=members.filter(user=None, submitted__gt=0),
         invitations=project.invitations.filter(expires__gt=timezone.now()).order_by("pk"),
         roles=Role.choices,
+        **context,
     )
 
 
@@ -71,6 +79,22 @@ def change(request: HttpRequest, member: Member, member_id: int) -> HttpResponse
 @require_POST
 @project_view(Role.ADMIN)
 def revoke(request: HttpRequest, member: Member, invitation_id: int) -> HttpResponse:
-    accounts.revoke(access.in_project(member, Invitation, invitation_id))
+    accounts.revoke_invitation(access.in_project(member, Invitation, invitation_id))
     messages.success(request, "The link no longer works.")
+    return go(member, "team")
+
+
+@require_POST
+@project_view(Role.ADMIN)
+def reset(request: HttpRequest, member: Member, member_id: int) -> HttpResponse:
+    user = access.in_project(member, Member, member_id).user
+    if user is None:
+        raise Http404
+    with problems_shown(request):
+        if "revoke" in request.POST:
+            resetting.revoke_link(user)
+            messages.success(request, "The link no longer works.")
+        else:
+            link = link_to(request, "reset", resetting.give_link(member.user, user))
+            return _page(request, member, InvitationForm(), reset_link=link, reset_for=user)
     return go(member, "team")

@@ -6,8 +6,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from annotator.actions import audit
 from annotator.formats.writing import WRITERS
 from annotator.management import base
+from annotator.models import Act
 from annotator.queries.export_choices import CHOICES, STATUSES, Options
 from annotator.queries.exports import Export
 from modelsvc.errors import UserError
@@ -40,6 +42,7 @@ class Command(base.Command):
         asked = Options(**{field.name: options[field.name] for field in fields(Options)})
         export = Export(base.named_project(options["project"]), options["what"], asked)
         chunks = export.chunks(file_format)
+        audit.record(Act.EXPORTED, export.project, f"{file_format}, {export.what}: {export.summary}")
         if output:
             _replace(output, chunks)
         else:
