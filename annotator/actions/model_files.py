@@ -1,17 +1,24 @@
 """Trained models in Django's storage. Only `store` and `load` bring in the modelling libraries."""
 
-import shutil
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from django.conf import settings
-from django.core.files.storage import default_storage
 
+from annotator import storage
 from modelsvc.errors import UserError
 from modelsvc.protocols import Segmenter, Tagger
+
+MISSING = "A model's files are missing. Use another version, or train again."
+
+
+class Damaged(UserError):
+    """The model's own files cannot be used, as opposed to the storage being out of reach."""
 
 
 def new_folder() -> str:
@@ -19,51 +26,58 @@ def new_folder() -> str:
 
 
 def store(model: Segmenter | Tagger, folder: str) -> None:
+    from safetensors import SafetensorError
+
     from modelsvc import artifacts
 
-    with _scratch() as scratch:
-        artifacts.save(model, Path(scratch))
+    # A vocabulary holds users' words, so even a passing copy stays in the private folder.
+    with _whole_or_absent(folder), TemporaryDirectory(dir=settings.DATA_DIR) as scratch:
+        try:
+            artifacts.save(model, Path(scratch))
+        except SafetensorError as error:
+            # It reports the system's failures in words of its own.
+            raise storage.StorageError(
+                f"The model could not be saved. The disk may be full: {error}"
+            ) from None
         for path in Path(scratch).iterdir():
             with path.open("rb") as file:
-                default_storage.save(f"{folder}/{path.name}", file)
+                storage.store().save(f"{folder}/{path.name}", file)
 
 
 @lru_cache(maxsize=4)
 def load(folder: str) -> Any:
     from modelsvc import artifacts
 
-    with _scratch() as scratch:
-        for name in _names(folder):
-            with (
-                default_storage.open(f"{folder}/{name}") as stored,
-                (Path(scratch) / name).open("wb") as local,
-            ):
-                shutil.copyfileobj(stored, local)
-        return artifacts.load(Path(scratch))
+    with storage.store().local(folder) as path:
+        if not path.exists():
+            raise Damaged(MISSING)
+        try:
+            return artifacts.load(path)
+        except UserError as problem:
+            raise Damaged(str(problem)) from None
 
 
 def copy(folder: str) -> str:
-    target = new_folder()
-    for name in _names(folder):
-        with default_storage.open(f"{folder}/{name}") as file:
-            default_storage.save(f"{target}/{name}", file)
+    files, target = storage.store(), new_folder()
+    if not (names := files.contents(folder)):
+        raise Damaged(MISSING)
+    with _whole_or_absent(target):
+        for name in names:
+            with files.open(name) as file:
+                files.save(name.replace(folder, target, 1), file)
     return target
 
 
 def delete(folder: str) -> None:
-    if default_storage.exists(folder):
-        for name in _names(folder):
-            default_storage.delete(f"{folder}/{name}")
-        default_storage.delete(folder)
+    storage.store().delete_folder(folder)
 
 
-def _names(folder: str) -> list[str]:
+@contextmanager
+def _whole_or_absent(folder: str) -> Iterator[None]:
     try:
-        return default_storage.listdir(folder)[1]
-    except FileNotFoundError:
-        raise UserError("A model's files are missing. Use another version, or train again.") from None
-
-
-def _scratch() -> TemporaryDirectory[str]:
-    # A vocabulary holds users' words, so even a passing copy stays in the private folder.
-    return TemporaryDirectory(dir=settings.DATA_DIR)
+        with storage.disk_failures_explained():
+            yield
+    except BaseException:
+        with suppress(storage.StorageError):
+            delete(folder)
+        raise

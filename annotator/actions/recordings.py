@@ -7,6 +7,7 @@ from django.core.files import File
 
 from annotator.models import Session
 from annotator.models.sessions import RECORDING_TYPES
+from annotator.storage import store
 from modelsvc.errors import UserError
 
 LARGEST_GIGABYTES = 4
@@ -19,13 +20,16 @@ def attach(session: Session, upload: File) -> None:
         raise UserError(f"Browsers can play these kinds of recording: {', '.join(RECORDING_TYPES)}.")
     if upload.size > LARGEST_GIGABYTES * 2**30:
         raise UserError(f"A recording can be up to {LARGEST_GIGABYTES} GB. Convert it to .mp3 first.")
-    earlier = session.recording.name
-    session.recording.save(f"recordings/{uuid.uuid4().hex}{extension}", upload, save=False)
-    session.save(update_fields=["recording"])
-    if earlier:
-        session.recording.storage.delete(earlier)
+    _set(session, store().save(f"recordings/{uuid.uuid4().hex}{extension}", upload))
 
 
 def remove(session: Session) -> None:
-    session.recording.delete(save=False)
+    _set(session, "")
+
+
+def _set(session: Session, name: str) -> None:
+    """The row changes first, so that no row, here or in a backup, names a file that has gone."""
+    earlier, session.recording = session.recording.name, name
     session.save(update_fields=["recording"])
+    if earlier:
+        store().delete(earlier)

@@ -1,14 +1,13 @@
 """Files that wait outside the project, with the admin's choices, until they are imported or abandoned."""
 
-import shutil
-import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import asdict
 from datetime import timedelta
-from typing import Any
+from typing import Any, BinaryIO, cast
 
 import orjson
+from django.core.files.base import ContentFile
 from django.db import transaction
 from django.utils import timezone
 
@@ -16,23 +15,23 @@ from annotator.actions import jobs
 from annotator.formats.choices import Choices
 from annotator.formats.reading import File
 from annotator.models import Job, Member, Upload
+from annotator.storage import store
 from modelsvc.errors import UserError
 
 ABANDONED_AFTER = timedelta(hours=1)
 # Even if no worker ever came for it.
 LONGEST_WAIT = timedelta(days=1)
+# A new upload has its files before its row, and a large one takes a while to store.
+STRAY_AFTER = timedelta(minutes=15)
 
 
 def create(member: Member, files: Iterable[File], choices: Choices) -> Upload:
     upload = Upload(project=member.project)
-    Upload.root().mkdir(mode=0o700, exist_ok=True)
-    upload.folder.mkdir(mode=0o700)
     try:
         names = []
         for number, (name, stream) in enumerate(files):
             names.append(name)
-            with (upload.folder / str(number)).open("wb") as copy:
-                shutil.copyfileobj(stream, copy)
+            store("uploads").save(f"{upload.folder}/{number}", stream)
         write(upload, "names", names)
         write(upload, "choices", asdict(choices))
         with transaction.atomic():
@@ -80,7 +79,7 @@ def _lock_unless_confirmed(upload: Upload) -> None:
     upload.refresh_from_db(from_queryset=Upload.objects.select_for_update())
     if upload.is_imported or (upload.job.kind == "import" and upload.job.is_active):
         raise UserError("These files have been confirmed already.")
-    if not upload.folder.exists():
+    if not names_of(upload):
         raise UserError("These files have been deleted. Upload them again.")
 
 
@@ -89,7 +88,7 @@ def touch(upload: Upload) -> None:
 
 
 def delete_files(upload: Upload) -> None:
-    shutil.rmtree(upload.folder, ignore_errors=True)
+    store("uploads").delete_folder(upload.folder)
 
 
 def delete_abandoned() -> None:
@@ -99,26 +98,26 @@ def delete_abandoned() -> None:
         just_ended = upload.job.finished and upload.job.finished > now - ABANDONED_AFTER
         if upload.touched < now - LONGEST_WAIT or not (upload.job.is_active or just_ended):
             discard(upload)
-    if folders := list(Upload.root().glob("*")):
-        waiting = {each.key.hex for each in Upload.objects.select_related("job") if not each.is_imported}
-        for folder in folders:
-            # A new upload has its folder before its row.
+    storage = store("uploads")
+    if folders := {name.partition("/")[0] for name in storage.contents()}:
+        waiting = {each.folder for each in Upload.objects.select_related("job") if not each.is_imported}
+        for folder in folders - waiting:
             with suppress(FileNotFoundError):
-                if folder.name not in waiting and folder.stat().st_mtime < time.time() - 120:
-                    shutil.rmtree(folder, ignore_errors=True)
+                written = [storage.get_modified_time(name) for name in storage.contents(folder)]
+                if written and max(written) < now - STRAY_AFTER:
+                    storage.delete_folder(folder)
 
 
 def read(upload: Upload, name: str) -> Any:
     try:
-        return orjson.loads((upload.folder / f"{name}.json").read_bytes())
+        with store("uploads").open(f"{upload.folder}/{name}.json") as file:
+            return orjson.loads(file.read())
     except FileNotFoundError:
         return None
 
 
 def write(upload: Upload, name: str, value: object) -> None:
-    draft = upload.folder / f"{name}.draft"
-    draft.write_bytes(orjson.dumps(value))
-    draft.replace(draft.with_suffix(".json"))
+    store("uploads").save(f"{upload.folder}/{name}.json", ContentFile(orjson.dumps(value)))
 
 
 def choices_of(upload: Upload) -> Choices:
@@ -130,13 +129,13 @@ def names_of(upload: Upload) -> list[str]:
 
 
 def size_of(upload: Upload) -> int:
-    return sum(path.stat().st_size for path in upload.folder.glob("[0-9]*"))
+    return sum(store("uploads").size(f"{upload.folder}/{number}") for number in range(len(names_of(upload))))
 
 
 def files_of(upload: Upload) -> Iterator[File]:
     for number, name in enumerate(names_of(upload)):
-        with (upload.folder / str(number)).open("rb") as stream:
-            yield name, stream
+        with store("uploads").open(f"{upload.folder}/{number}") as stored:
+            yield name, cast(BinaryIO, stored.file)
 
 
 def preview_of(upload: Upload) -> dict[str, Any] | None:

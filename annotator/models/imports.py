@@ -1,7 +1,5 @@
 import uuid
-from pathlib import Path
 
-from django.conf import settings
 from django.db import models
 
 from annotator.models.jobs import Job
@@ -18,13 +16,10 @@ class Upload(models.Model):
     job = models.ForeignKey(Job, models.CASCADE, related_name="+")
     touched = models.DateTimeField(auto_now=True)
 
-    @staticmethod
-    def root() -> Path:
-        return settings.DATA_DIR / "uploads"
-
     @property
-    def folder(self) -> Path:
-        return self.root() / self.key.hex
+    def folder(self) -> str:
+        """In the storage of uploads."""
+        return self.key.hex
 
     @property
     def is_imported(self) -> bool:

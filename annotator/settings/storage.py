@@ -1,5 +1,8 @@
 """The database and the stored files."""
 
+from pathlib import Path
+from typing import Any
+
 from annotator.settings.environment import DATA_DIR, env
 
 if env.str("DATABASE_URL", default=""):
@@ -19,8 +22,32 @@ else:
     DATABASES["default"]["CONN_HEALTH_CHECKS"] = True
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-MEDIA_ROOT = DATA_DIR / "files"
-FILE_UPLOAD_PERMISSIONS = 0o600
-FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
+_place = env.str("TURNMARK_STORAGE", default="")
+if _place and not env.str("TURNMARK_SECRET_KEY", default=""):
+    # Each machine would make up its own, and a worker's hashes of names would then match nobody else's.
+    raise SystemExit(
+        "With TURNMARK_STORAGE, set TURNMARK_SECRET_KEY to the same value on every machine. "
+        f"An installation that is already in use has its key in {DATA_DIR / 'secret-key'}."
+    )
+
+
+def _storage(part: str) -> dict[str, Any]:
+    if _place.startswith("s3://"):
+        bucket, _, prefix = _place.removeprefix("s3://").partition("/")
+        options = {"bucket_name": bucket, "location": f"{prefix.rstrip('/')}/{part}".lstrip("/")}
+        return {"BACKEND": "annotator.storage.bucket.Bucket", "OPTIONS": options}
+    folder = Path(_place or DATA_DIR).expanduser().resolve()
+    if not folder.is_dir():
+        # It is not made, since a share that is not mounted would then fill up one machine's own disk.
+        raise SystemExit("TURNMARK_STORAGE must be a folder that exists, or s3://BUCKET/PREFIX.")
+    return {"BACKEND": "annotator.storage.folder.Folder", "OPTIONS": {"location": folder / part}}
+
+
+STORAGES = {
+    "default": _storage("files"),
+    "uploads": _storage("uploads"),
+    "backups": _storage("backups"),
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
 DATA_UPLOAD_MAX_MEMORY_SIZE = 64 * 2**20
 DATA_UPLOAD_MAX_NUMBER_FILES = 1000

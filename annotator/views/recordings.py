@@ -3,12 +3,14 @@
 import re
 
 from django.contrib import messages
+from django.core.files import File
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.views.decorators.http import require_POST, require_safe
 
 from annotator import access
 from annotator.actions import recordings
 from annotator.models import Member, Role, Session
+from annotator.storage import StorageError, store
 from annotator.views.pages import go, problems_shown, project_view
 
 # A player asks for "the rest" and then stops reading. Short answers keep it from holding a server thread.
@@ -20,20 +22,29 @@ RANGE = re.compile(r"bytes=(?:(?P<first>\d{1,18})-(?P<last>\d{1,18})?|-(?P<tail>
 @project_view(Role.CODER)
 def play(request: HttpRequest, member: Member, session_id: int) -> HttpResponseBase:
     session = access.in_project(member, Session, session_id)
-    if not session.recording or not session.recording.storage.exists(session.recording.name):
+    if not session.recording:
         raise Http404
-    size, headers = session.recording.size, {"Accept-Ranges": "bytes"}
+    try:
+        return _bytes_asked_for(request, store().open(session.recording.name), session.recording_type)
+    except FileNotFoundError:
+        raise Http404 from None
+    except StorageError as problem:
+        return HttpResponse(str(problem), "text/plain", 503)
+
+
+def _bytes_asked_for(request: HttpRequest, file: File, content_type: str) -> HttpResponseBase:
+    size, headers = file.size, {"Accept-Ranges": "bytes"}
     asked = RANGE.fullmatch(request.headers.get("Range", ""))
     if not asked:
-        return FileResponse(session.recording.open(), content_type=session.recording_type, headers=headers)
+        return FileResponse(file, content_type=content_type, headers=headers)
     first = max(0, size - int(asked["tail"])) if asked["tail"] else int(asked["first"])
     last = min(int(asked["last"] or size), size - 1, first + LONGEST_ANSWER - 1)
-    if first > last:
-        return HttpResponse(status=416, headers=headers | {"Content-Range": f"bytes */{size}"})
-    with session.recording.open() as file:
+    with file:
+        if first > last:
+            return HttpResponse(status=416, headers=headers | {"Content-Range": f"bytes */{size}"})
         file.seek(first)
         headers["Content-Range"] = f"bytes {first}-{last}/{size}"
-        return HttpResponse(file.read(last - first + 1), session.recording_type, 206, headers=headers)
+        return HttpResponse(file.read(last - first + 1), content_type, 206, headers=headers)
 
 
 @require_POST

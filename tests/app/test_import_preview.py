@@ -6,6 +6,7 @@ from datetime import timedelta
 import pytest
 from django.apps import apps
 from django.core import serializers
+from django.core.files.base import ContentFile
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError, call_command
 from django.utils import timezone
@@ -14,12 +15,17 @@ from annotator.actions import importing, metadata, projects, uploads
 from annotator.actions.import_staging import Known, Staging
 from annotator.formats.choices import Choices
 from annotator.models import Message, Project, Session, Upload
+from annotator.storage import store
 from modelsvc.errors import UserError
 from tests.formats.mail.examples import ANA, COACHING, JO, OUTLOOK_THREAD, email, mbox
 from tests.study import chat, client_for, jsonl, run_jobs, session
 
 MAILBOX = mbox(*COACHING)
 SECRETS = ("ferreira", "ana77", "okafor", "marsh", "07700 900123", "recipes.example")
+
+
+def has_files(preview):
+    return bool(store("uploads").contents(preview.upload.folder))
 
 
 def add(study, data, name="mail.mbox", **choices):
@@ -53,7 +59,7 @@ def test_mail_through_the_page_is_stored_only_on_confirm_and_leaves_no_name_or_f
     assert not study.project.placeholders.exists()
     assert "Imported 3 sessions" in preview.press(confirm="")
     assert not leaks()
-    assert not preview.upload.folder.exists()
+    assert not has_files(preview)
     assert study.exported()[2]["id"] == "Recipes for Person 2 (2025-03-08)"
 
 
@@ -148,13 +154,13 @@ def test_uploads_are_deleted_when_discarded_abandoned_or_their_project_goes(stud
     long_ago = timezone.now() - timedelta(hours=2)
     Upload.objects.filter(pk=abandoned.upload.pk).update(touched=long_ago)
     study.project.jobs.update(finished=long_ago)
-    (stray := Upload.root() / "stray").mkdir()
+    stray = store("uploads").path(store("uploads").save("stray/0", ContentFile(b"")))
     os.utime(stray, (0, 0))
     uploads.delete_abandoned()
-    assert [each.upload.folder.exists() for each in (discarded, abandoned, waiting)] == [False, False, True]
-    assert not stray.exists()
+    assert [has_files(each) for each in (discarded, abandoned, waiting)] == [False, False, True]
+    assert not store("uploads").exists("stray")
     projects.delete_project(study.project)
-    assert not waiting.upload.folder.exists()
+    assert not has_files(waiting)
 
 
 def test_the_api_previews_changes_and_confirms_through_jobs(study):
