@@ -8,6 +8,7 @@ from django.db import connection
 from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
+from annotator.actions import proposing
 from annotator.actions.import_codes import CodeMatcher
 from annotator.actions.import_staging import Staged
 from annotator.formats.errors import FormatError, Invalid, located, quoted
@@ -88,7 +89,9 @@ class Importer:
         self.summary.codings += len(added)
         if self.saves:
             rows |= {row.name: row for row in _store_sessions(self.project, new)}
-            _store_codings([self._attached(rows[name], given, snapshot) for name, given, snapshot in added])
+            _store_codings(
+                self.project, [self._attached(rows[name], given, snapshot) for name, given, snapshot in added]
+            )
         self.batch, self.batch_messages = {}, 0
 
     def _check_same_text(self, session: Staged, row: Session | None) -> None:
@@ -197,14 +200,11 @@ def _store_sessions(project: Project, sessions: Sequence[Staged]) -> list[Sessio
     return rows
 
 
-def _store_codings(added: Sequence[tuple[Coding, Snapshot]]) -> None:
+def _store_codings(project: Project, added: Sequence[tuple[Coding, Snapshot]]) -> None:
     Coding.objects.bulk_create(coding for coding, _ in added)
     Snapshot.objects.bulk_create(snapshot for _, snapshot in added)
     unpinned = Session.objects.filter(pinned=False)
     study = [(coding.session_id, s.has_codes) for coding, s in added if coding.kind in Coding.STUDY_KINDS]
-    # A proposal made before a parse arrived does not have its boundaries.
-    parsed = [session for session, has_codes in study if not has_codes]
-    unpinned.filter(pk__in=parsed, proposal__imported=False).update(proposal=None)
     for coding, snapshot in added:
         if coding.kind == Coding.Kind.PROPOSAL:
             marks = [[mark | {"origin": "proposed"} for mark in own] for own in snapshot.segments]
@@ -212,4 +212,7 @@ def _store_codings(added: Sequence[tuple[Coding, Snapshot]]) -> None:
                 source=coding.member.name, imported=True, segments=marks
             )
             unpinned.filter(pk=coding.session_id).update(proposal=proposal)
+    # A proposal made before a parse arrived does not have its boundaries.
+    if parsed := [session for session, has_codes in study if not has_codes]:
+        proposing.withdraw(project, pk__in=parsed)
     unpinned.filter(pk__in=[session for session, has_codes in study if has_codes]).update(pinned=True)

@@ -54,8 +54,7 @@ def store(project: Project, ready: Ready) -> Imported:
     if not project.grain:
         has_email = project.sessions.filter(kind="email").exists()
         projects.set_grain(project, Project.Grain.THOUGHT if has_email else Project.Grain.ACT)
-    if project.version_id:
-        jobs.enqueue_once(project, "propose")
+    jobs.enqueue_once(project, "propose")
     if summary.codings:
         derived.refresh(project)
     audit.record(Act.IMPORTED, project, str(summary))

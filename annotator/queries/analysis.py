@@ -38,7 +38,7 @@ UNSETTLED = "coded more than once and not adjudicated"
 BLIND = "that you have yet to code yourself"
 WAITING = "still being analysed"
 # The sentence rules propose no codes.
-MAY_HAVE_CODES = Q(proposal__version__tagger__isnull=False) | Q(proposal__imported=True)
+MAY_HAVE_CODES = Q(proposal__isnull=False) & ~Q(proposal__source=Proposal.RULES)
 EXAMPLES_A_PAGE = 15
 # These can as well hold a kind of case, or a topic.
 VAGUE_PARTICIPANTS = ("case", "subject")

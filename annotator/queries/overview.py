@@ -20,8 +20,7 @@ def for_member(member: Member) -> dict[str, Any]:
         "revised": [coding for coding in revised if not worklist.why_locked(coding)],
         "waiting": waiting,
         "can_code_again": not waiting and worklist.for_second_coding(member).exists(),
-        "awaits_parse": project.two_pass
-        and (worklist.is_proposing(project) or project.sessions.filter(worklist.needs_parse()).exists()),
+        "awaits_parse": project.two_pass and project.sessions.filter(worklist.needs_parse()).exists(),
         "in_training": in_training,
         "to_practise": practice.still_to_practise(member).count() if in_training else 0,
         "verdict": member.qualifications.order_by("pk").last(),
