@@ -7,12 +7,14 @@ from typing import Any
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError, call_command
 from django.db import OperationalError, connection
-from django.db.migrations.executor import MigrationExecutor
-from filelock import FileLock
+from filelock import BaseFileLock, FileLock
 
 from annotator.actions import jobs, running
+from annotator.backups import upgrading
+from annotator.backups.schema import Schema
 from annotator.models import Job, Project
 from modelsvc.errors import UserError
+from modelsvc.progress import Progress
 
 
 class Command(BaseCommand):
@@ -21,10 +23,12 @@ class Command(BaseCommand):
         "--version", "--verbosity", "--settings", "--pythonpath",
         "--traceback", "--no-color", "--force-color",
     }  # fmt: skip
+    migrates_first = True
 
     def execute(self, *args: Any, **options: Any) -> None:
         try:
-            migrate()
+            if self.migrates_first:
+                migrate()
             super().execute(*args, **options)
         except UserError as problem:
             raise CommandError(str(problem)) from None
@@ -44,8 +48,7 @@ class Command(BaseCommand):
     def write_json(self, value: object) -> None:
         self.stdout.write(json.dumps(value, indent=1, ensure_ascii=False))
 
-    def run_here(self, job: Job) -> dict[str, Any]:
-        """Run the job in this process, or wait for the worker that got to it first."""
+    def shown_progress(self) -> Progress:
         shown = -1
 
         def show(share: float, step: str) -> None:
@@ -54,8 +57,12 @@ class Command(BaseCommand):
                 shown = int(share * 10)
                 self.notice(f"{share:4.0%} {step}")
 
+        return show
+
+    def run_here(self, job: Job) -> dict[str, Any]:
+        """Run the job in this process, or wait for the worker that got to it first."""
         try:
-            running.run_to_end(job, show)
+            running.run_to_end(job, self.shown_progress())
         except KeyboardInterrupt:
             jobs.cancel(job)
             raise
@@ -64,10 +71,18 @@ class Command(BaseCommand):
         return job.result
 
 
+def migration_lock() -> BaseFileLock:
+    return FileLock(settings.DATA_DIR / "migrate.lock")
+
+
 def migrate() -> None:
-    with FileLock(settings.DATA_DIR / "migrate.lock"):
-        executor = MigrationExecutor(connection)
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+    with migration_lock():
+        schema = Schema()
+        schema.refuse_if_newer()
+        if pending := schema.pending:
+            if schema.applied and connection.vendor == "sqlite":
+                copy = upgrading.copy_before(pending[0])
+                print(f"Upgrading the database. A copy of it as it was is in {copy}.", file=sys.stderr)
             call_command("migrate", verbosity=0, skip_checks=True)
 
 
