@@ -16,6 +16,8 @@ class Code(models.Model):
     colour = models.CharField(max_length=7)
     definition = models.TextField(blank=True)
     examples = models.TextField(blank=True)
+    # Its spelling in the built-in codebook that it came from, by which a starter knows it after a renaming.
+    origin = models.CharField(max_length=100, blank=True)
     retired = models.BooleanField(default=False)
     merged_into = models.ForeignKey("self", models.CASCADE, null=True, related_name="absorbed")
     # The codes that were under it when it was merged, which return to it if it is separated.

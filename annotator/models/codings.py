@@ -20,7 +20,9 @@ class Mark(TypedDict):
 
 
 class Proposal(models.Model):
-    """What a model version, the sentence rules or an imported file proposed. Never changed."""
+    """What the models, the sentence rules or an imported file proposed. Never changed."""
+
+    RULES = "sentence rules"
 
     session = models.ForeignKey(Session, models.CASCADE, related_name="proposals")
     version = models.ForeignKey("ModelVersion", models.SET_NULL, null=True, related_name="proposals")
@@ -31,6 +33,10 @@ class Proposal(models.Model):
     # For each message, its segments' likeliest codes and the likeliest further splits.
     hints = models.JSONField(null=True)
     created = models.DateTimeField(auto_now_add=True)
+
+    @property
+    def is_by_rules(self) -> bool:
+        return self.source == self.RULES
 
 
 class Coding(models.Model):

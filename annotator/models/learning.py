@@ -1,7 +1,10 @@
 from django.db import models
 
+from annotator.models.codebook import Code
+from annotator.models.codings import Snapshot
 from annotator.models.jobs import Job
 from annotator.models.projects import Project
+from annotator.models.sessions import Session
 
 
 class TrainedModel(models.Model):
@@ -16,6 +19,8 @@ class TrainedModel(models.Model):
     title = models.CharField(max_length=200)
     settings = models.JSONField()
     seed = models.BigIntegerField()
+    # Asked for by name, so it proposes exactly as it was trained. What `auto` chose keeps learning.
+    named = models.BooleanField(default=True)
     folder = models.CharField(max_length=100)
     # Each code as the model names it, with its id in this project, so that renames and merges carry over.
     code_ids = models.JSONField(default=dict)
@@ -44,6 +49,8 @@ class ModelVersion(models.Model):
     # Known only when both halves were scored together.
     corrections_per_100 = models.FloatField(null=True)
     notes = models.JSONField(default=list)
+    # For each half that `auto` chose, the comparison behind it.
+    contests = models.JSONField(default=dict)
     created = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -52,6 +59,20 @@ class ModelVersion(models.Model):
     @property
     def halves(self) -> list[TrainedModel]:
         return [half for half in (self.segmenter, self.tagger) if half]
+
+
+class Outlook(models.Model):
+    """What a session's proposal rests on and leads one to expect. Small, so that queues read it quickly."""
+
+    session = models.OneToOneField(Session, models.CASCADE, primary_key=True, related_name="outlook")
+    # See `queries.freshness`.
+    basis = models.CharField(max_length=40)
+    # The newest snapshot when it was made.
+    learned_to = models.BigIntegerField()
+    # These three are described in `modelsvc.ordering`. `expected` is by code id.
+    doubt = models.FloatField()
+    rarity = models.FloatField(null=True)
+    expected = models.JSONField()
 
 
 class VectorFile(models.Model):
@@ -67,3 +88,22 @@ class Experiment(models.Model):
     job = models.OneToOneField(Job, models.CASCADE, related_name="experiment")
     plan = models.JSONField()
     result = models.JSONField(null=True)
+
+
+class Disagreement(models.Model):
+    """A submitted segment that a model, trained without its session, would code otherwise.
+
+    It holds positions and no text, so a redaction leaves nothing behind here.
+    """
+
+    snapshot = models.ForeignKey(Snapshot, models.CASCADE, related_name="disagreements")
+    # The session's, since the positions are true only until its text is rewritten.
+    revision = models.PositiveIntegerField()
+    message = models.PositiveIntegerField()
+    start = models.PositiveIntegerField()
+    end = models.PositiveIntegerField()
+    coded = models.ForeignKey(Code, models.CASCADE, related_name="+")
+    proposed = models.ForeignKey(Code, models.CASCADE, related_name="+")
+    chance = models.FloatField()
+    # A reviewer found the coder right.
+    dismissed = models.BooleanField(default=False)

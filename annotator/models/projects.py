@@ -17,6 +17,11 @@ class Project(models.Model):
         THOUGHT = "thought", "Thought units"
         TURN = "turn", "Whole turns"
 
+    class QueueOrder(models.TextChoices):
+        IMPORTED = "imported", "As imported"
+        INFORMATIVE = "informative", "Most informative first"
+        RARE = "rare", "Likely rare codes first"
+
     name = models.CharField(max_length=100, unique=True)
     description = models.TextField(blank=True, max_length=2000)
     # Blank until a codebook or the first import settles it.
@@ -33,6 +38,9 @@ class Project(models.Model):
     # In a two-pass project, the one member who parses. With none, whoever gets to a session first does.
     parser = models.ForeignKey("Member", models.SET_NULL, null=True, blank=True, related_name="+")
     qualifying_kappa = models.FloatField(default=0.6)
+    queue_order = models.CharField(max_length=12, choices=QueueOrder, default=QueueOrder.IMPORTED)
+    # Retrain after this many submissions. Zero leaves it to the admin.
+    retrain_every = models.PositiveSmallIntegerField(default=0)
 
     @property
     def people(self) -> "models.QuerySet[Member]":
