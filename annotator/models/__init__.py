@@ -6,7 +6,14 @@ from annotator.models.codebook import Code, CodeGroup, Scale, ScoreRule
 from annotator.models.codings import Coding, Edit, Mark, Proposal, Snapshot
 from annotator.models.imports import MailKey, Placeholder, Upload
 from annotator.models.jobs import Job, Worker
-from annotator.models.learning import Experiment, ModelVersion, TrainedModel, VectorFile
+from annotator.models.learning import (
+    Disagreement,
+    Experiment,
+    ModelVersion,
+    Outlook,
+    TrainedModel,
+    VectorFile,
+)
 from annotator.models.projects import Member, Project, Role
 from annotator.models.reports import AgreementReport
 from annotator.models.sessions import Message, RedactedTerm, SearchText, Session, TextChange
@@ -22,6 +29,7 @@ __all__ = [
     "Code",
     "CodeGroup",
     "Coding",
+    "Disagreement",
     "Edit",
     "Experiment",
     "GroupComparison",
@@ -32,6 +40,7 @@ __all__ = [
     "Member",
     "Message",
     "ModelVersion",
+    "Outlook",
     "Placeholder",
     "Project",
     "Proposal",
