@@ -19,6 +19,7 @@ from annotator.models import Job, Worker
 logger = logging.getLogger(__name__)
 
 RESEND_AFTER = timedelta(seconds=2)
+DEAF_AFTER_SECONDS = 45
 TIDY_EVERY = timedelta(minutes=1)
 
 
@@ -30,6 +31,11 @@ class Consumer:
 
     def serve(self) -> None:
         """Run jobs until the process is told to stop. The solo pool is the one that suits CUDA."""
+        try:
+            self._prepare()
+        except Exception:
+            # Carry on, so that the jobs fail where people can see it, rather than wait for ever.
+            logger.exception("The worker could not load its libraries.")
         app = broker.app()
 
         @app.task(name=broker.RUN_JOB)
@@ -49,6 +55,12 @@ class Consumer:
         if self.worker.queue == Job.Queue.LIGHT:
             _every(TIDY_EVERY, uploads.delete_abandoned)
         controller.start()
+
+    def _prepare(self) -> None:
+        if self.worker.queue == Job.Queue.TRAINING:
+            from modelsvc.neural import devices
+
+            Worker.objects.filter(pk=self.worker.pk).update(device=devices.describe())
 
     def _run(self, job_id: int) -> None:
         self.busy = True
@@ -72,7 +84,7 @@ class Consumer:
         overdue = [] if self.busy else list(waiting.order_by("pk").values_list("pk", flat=True))
         if not overdue:
             self.last_in_order = time.monotonic()
-        elif time.monotonic() - self.last_in_order > Worker.SILENCE_LIMIT.total_seconds():
+        elif time.monotonic() - self.last_in_order > DEAF_AFTER_SECONDS:
             # Celery waits for ever on a connection that died without being closed.
             logger.warning("No job is arriving from the broker, so the worker starts afresh.")
             os._exit(1)

@@ -1,5 +1,6 @@
 """Real Turnmark processes for tests and benchmarks."""
 
+import json
 import os
 import signal
 import socket
@@ -14,6 +15,7 @@ from pathlib import Path
 import requests
 
 MANAGE = Path(__file__).resolve().parent.parent / "manage.py"
+TURNMARK = (sys.executable, MANAGE)
 
 
 def free_port():
@@ -35,19 +37,25 @@ def own_folder(folder):
     return {"TURNMARK_DATA_DIR": str(folder), "DATABASE_URL": "", "REDIS_URL": ""}
 
 
-def turnmark(env, *arguments, check=True):
-    command = [sys.executable, MANAGE, *map(str, arguments)]
+def turnmark(env, *arguments, check=True, program=TURNMARK):
+    command = [*program, *map(str, arguments)]
     done = subprocess.run(command, env=os.environ | env, capture_output=True, encoding="utf-8", timeout=600)
     assert "Traceback" not in done.stderr, done.stderr
     assert done.returncode == 0 or not check, done.stderr
     return done
 
 
+def in_django(env, script):
+    """Run Python in another installation, and give back whatever it names `answer`."""
+    script += "\nimport json; print(json.dumps(answer))"
+    return json.loads(turnmark(env, "shell", "--verbosity", "0", "--command", script).stdout)
+
+
 class Process:
     """A long-running command, in a process group of its own."""
 
-    def __init__(self, env, *arguments):
-        self.env, self.arguments = env, arguments
+    def __init__(self, env, *arguments, program=TURNMARK):
+        self.env, self.arguments, self.program = env, arguments, program
         self.log = tempfile.TemporaryFile("a+", encoding="utf-8")  # noqa: SIM115
         # Its output is still read after it has stopped.
         weakref.finalize(self, self.log.close)
@@ -55,7 +63,7 @@ class Process:
 
     def start(self):
         self.process = subprocess.Popen(
-            [sys.executable, MANAGE, *self.arguments],
+            [*self.program, *self.arguments],
             env=os.environ | self.env,
             stdout=self.log,
             stderr=self.log,
@@ -90,9 +98,9 @@ class Process:
 class Server(Process):
     """`turnmark serve`. It can be stopped and started again on the same port."""
 
-    def __init__(self, env, *options):
+    def __init__(self, env, *options, program=TURNMARK):
         port = free_port()
-        super().__init__(env, "serve", "--port", str(port), *options)
+        super().__init__(env, "serve", "--port", str(port), *options, program=program)
         self.url = f"http://127.0.0.1:{port}"
 
     def start(self):

@@ -1,4 +1,4 @@
-"""Throwaway Redis and PostgreSQL servers on loopback."""
+"""Throwaway Redis and PostgreSQL servers on loopback. Each can crash and be started again."""
 
 import os
 import shutil
@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
+import redis
 
 from tests.processes import free_port, wait_until
 
@@ -18,40 +19,72 @@ def listens(port):
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
-@contextmanager
-def redis():
-    if not shutil.which("redis-server"):
-        pytest.skip("Redis is not installed")
-    port = free_port()
-    command = ["redis-server", "--bind", "127.0.0.1", "--port", str(port), "--save", ""]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as server:
+class Redis:
+    def __init__(self):
+        if not shutil.which("redis-server"):
+            pytest.skip("Redis is not installed")
+        self.port = free_port()
+        self.url = f"redis://127.0.0.1:{self.port}/0"
+        self.client = redis.Redis.from_url(self.url)
+
+    def start(self):
+        command = ["redis-server", "--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
+        self.process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+        wait_until(lambda: listens(self.port))
+
+    def stop(self):
+        self.process.kill()
+        self.process.wait()
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *_):
+        self.client.close()
+        self.stop()
+
+
+class PostgreSQL:
+    def __init__(self):
+        # Debian keeps the server's programs off the PATH.
+        installed = Path("/usr/lib/postgresql").glob("*/bin/pg_ctl")
+        self.program = shutil.which("pg_ctl") or max(installed, default=None)
+        if not self.program:
+            pytest.skip("PostgreSQL is not installed")
+        # It refuses to run as root.
+        self.owner = "postgres" if os.geteuid() == 0 else None
+        self.port = free_port()
+        self.url = f"postgres://turnmark@127.0.0.1:{self.port}/postgres"
+
+    def _control(self, *arguments):
+        command = [self.program, "--pgdata", f"{self.folder}/data", "--silent", *arguments]
+        subprocess.run(command, user=self.owner, cwd=self.folder, check=True)
+
+    def start(self):
+        options = f"-h 127.0.0.1 -p {self.port} -k {self.folder}"
+        self._control("start", "--log", f"{self.folder}/log", "--options", options)
+
+    def stop(self):
+        self._control("stop", "--mode", "immediate")
+
+    def __enter__(self):
+        self.folder = tempfile.mkdtemp()
+        if self.owner:
+            shutil.chown(self.folder, self.owner)
+        self._control("initdb", "--options", "--username turnmark --auth trust --encoding UTF8 --no-sync")
+        self.start()
+        return self
+
+    def __exit__(self, *_):
         try:
-            wait_until(lambda: listens(port))
-            yield f"redis://127.0.0.1:{port}/0"
+            self.stop()
         finally:
-            server.terminate()
+            shutil.rmtree(self.folder)
 
 
 @contextmanager
 def postgresql():
-    # Debian keeps the server's programs off the PATH.
-    found = shutil.which("pg_ctl") or max(Path("/usr/lib/postgresql").glob("*/bin/pg_ctl"), default=None)
-    if not found:
-        pytest.skip("PostgreSQL is not installed")
-    # It refuses to run as root.
-    owner = "postgres" if os.geteuid() == 0 else None
-    port = free_port()
-    with tempfile.TemporaryDirectory() as folder:
-        if owner:
-            shutil.chown(folder, owner)
-
-        def control(*arguments):
-            command = [found, "--pgdata", f"{folder}/data", "--silent", *arguments]
-            subprocess.run(command, user=owner, cwd=folder, check=True)
-
-        control("initdb", "--options", "--username turnmark --auth trust --encoding UTF8 --no-sync")
-        control("start", "--log", f"{folder}/log", "--options", f"-h 127.0.0.1 -p {port} -k {folder}")
-        try:
-            yield f"postgres://turnmark@127.0.0.1:{port}/postgres"
-        finally:
-            control("stop", "--mode", "immediate")
+    """Only the address, for a test that does it no harm."""
+    with PostgreSQL() as server:
+        yield server.url

@@ -1,6 +1,5 @@
 """Running a job, in a worker or in a command, so that it takes effect exactly once."""
 
-import errno
 import logging
 import time
 from collections.abc import Iterator
@@ -11,6 +10,7 @@ from django.db.models import F, QuerySet
 from django.db.models.functions import Now
 from django.utils.module_loading import import_string
 
+from annotator import storage
 from annotator.actions import audit, jobs, workers
 from annotator.models import Job, Worker
 from modelsvc.errors import UserError
@@ -21,6 +21,7 @@ logger = logging.getLogger(__name__)
 REPORT_EVERY_SECONDS = 0.5
 # A lost connection, a deadlock or a long wait for a lock: nothing that is wrong with the job.
 DATABASE_TROUBLE = (OperationalError, InterfaceError)
+DATABASE_FULL = ("SQLITE_FULL", "53100")
 
 
 class NoLongerOurs(BaseException):
@@ -65,8 +66,10 @@ class Run:
 
 def run(job_id: int, worker: Worker | None = None, watcher: Progress = silent) -> None:
     """Claim the job and run it. Does nothing if it is not waiting, so a repeated message is harmless."""
+    waiting = Job.objects.filter(pk=job_id, state=Job.State.QUEUED)
     with transaction.atomic():
-        if not Job.objects.filter(pk=job_id, state=Job.State.QUEUED).update(
+        # A message can outlive its database, and then its number is some other job's.
+        if not (waiting.filter(queue=worker.queue) if worker else waiting).update(
             state=Job.State.RUNNING, attempt=F("attempt") + 1, worker=worker, started=Now(), heartbeat=Now()
         ):
             return
@@ -98,8 +101,11 @@ def run_to_end(job: Job, watcher: Progress = silent) -> None:
 def _record_failure(attempt: Run, error: Exception) -> None:
     if isinstance(error, UserError):
         explained = str(error)
-    elif _is_disk_full(error):
-        explained = "The disk is full. Free some space and try again."
+    elif isinstance(error, OSError):
+        logger.error("Job %d failed.", attempt.job.pk, exc_info=error)
+        explained = storage.explain(error)
+    elif _is_database_full(error):
+        explained = "The database's disk is full. Free some space and try again."
     elif isinstance(error, DATABASE_TROUBLE):
         logger.warning("Job %d was cut off by the database.", attempt.job.pk, exc_info=error)
         _reconnect()
@@ -111,18 +117,15 @@ def _record_failure(attempt: Run, error: Exception) -> None:
     attempt.row.update(
         state=Job.State.FAILED,
         error=explained,
-        error_is_text_free=not isinstance(error, UserError),
+        error_is_text_free=isinstance(error, storage.StorageError) or not isinstance(error, UserError),
         finished=Now(),
     )
 
 
-def _is_disk_full(error: Exception) -> bool:
-    if isinstance(error, OSError):
-        return error.errno in (errno.ENOSPC, errno.EDQUOT)
+def _is_database_full(error: Exception) -> bool:
+    """By SQLite's name for it, or PostgreSQL's number."""
     driver = error.__cause__
-    return (
-        getattr(driver, "sqlite_errorname", "") == "SQLITE_FULL" or getattr(driver, "sqlstate", "") == "53100"
-    )
+    return (getattr(driver, "sqlite_errorname", None) or getattr(driver, "sqlstate", None)) in DATABASE_FULL
 
 
 def _reconnect() -> None:

@@ -68,10 +68,7 @@ def hand_back(interrupted: QuerySet[Job]) -> None:
 
 
 def retry(job_id: int) -> None:
-    """Give a failed job all its attempts again. Not if it is overtaken: it could undo the later one's work."""
-    if (
-        not failed_jobs()
-        .filter(pk=job_id, is_overtaken=False)
-        .update(state=Job.State.QUEUED, attempt=0, progress=0, step="", error="", finished=None)
-    ):
+    """Give a failed job all its attempts again, unless that could undo the work of a later one."""
+    failed = failed_jobs().filter(pk=job_id, is_overtaken=False)
+    if not failed.update(state=Job.State.QUEUED, attempt=0, progress=0, step="", error="", finished=None):
         raise UserError("That job has been run again already.")

@@ -1,17 +1,17 @@
 """The real server and workers."""
 
 import os
-import re
 import signal
 import subprocess
 import uuid
+from contextlib import ExitStack, contextmanager
 
 import pytest
-import requests
 
 from annotator.models import Job
 from tests import services
-from tests.processes import Server, own_folder, turnmark, wait_until
+from tests.processes import Process, Server, own_folder, turnmark, wait_until
+from tests.scripts import first_admins_script
 from tests.study import chat, jsonl
 
 
@@ -43,40 +43,29 @@ def test_killing_the_server_outright_leaves_no_children(tmp_path):
         assert not server.answers()
 
 
-@pytest.fixture(params=["embedded", "PostgreSQL and Redis"])
+@pytest.fixture(params=["embedded", "PostgreSQL, Redis and two workers"])
 def installation(request, tmp_path):
     if request.param == "embedded":
         yield own_folder(tmp_path)
         return
-    with services.postgresql() as database, services.redis() as broker:
-        yield own_folder(tmp_path) | {"DATABASE_URL": database, "REDIS_URL": broker}
+    with services.PostgreSQL() as database, services.Redis() as broker:
+        yield own_folder(tmp_path) | {"DATABASE_URL": database.url, "REDIS_URL": broker.url}
 
 
-def first_admins_script(server):
-    """Sign up by the printed link, and get a token as the account page gives it."""
-    person = requests.Session()
-
-    def post(url, **form):
-        person.get(url)
-        return person.post(url, form | {"csrfmiddlewaretoken": person.cookies["csrftoken"]})
-
-    password = "a long walk by the river"
-    post(
-        re.search(r"http://\S+/join/\S+", server.output)[0],
-        username="ada",
-        password1=password,
-        password2=password,
-    )
-    token = re.search(r'id="secret" value="(.+?)"', post(f"{server.url}/account/", label="test").text)[1]
-    script = requests.Session()
-    script.headers["Authorization"] = f"Bearer {token}"
-    return script
+@contextmanager
+def running(installation):
+    """The server, and the workers that run apart from it."""
+    apart = ["light", "training"] if installation["REDIS_URL"] else []
+    processes = [Server(installation, *["--no-workers"] * bool(apart))]
+    processes += [Process(installation, "worker", "--queue", queue) for queue in apart]
+    with ExitStack() as stack:
+        yield [stack.enter_context(process) for process in processes]
 
 
 def test_a_script_codes_trains_tags_and_measures_agreement_with_real_workers(installation, tmp_path):
     (tmp_path / "sessions.jsonl").write_bytes(jsonl(chat("one", ["a"]), chat("two")))
     turnmark(installation, "import", "Study", tmp_path / "sessions.jsonl", "--codebook", "misc")
-    with Server(installation) as server:
+    with running(installation) as (server, *workers):
         script = first_admins_script(server)
         api = f"{server.url}/api/projects/{script.get(f'{server.url}/api/projects/').json()[0]['id']}/"
         session = script.get(f"{api}sessions/").json()["results"][0]["id"]
@@ -95,5 +84,6 @@ def test_a_script_codes_trains_tags_and_measures_agreement_with_real_workers(ins
         ]
         assert script.post(f"{api}tag/", json={"utterances": said}).json()["code"] == "D+"
         wait_until(lambda: script.get(f"{api}agreement/").ok)
-    assert "zanzibar" not in server.output and "Traceback" not in server.output
+    logs = "".join(process.output for process in (server, *workers))
+    assert "zanzibar" not in logs and "Traceback" not in logs
     assert "zanzibar" not in turnmark(installation, "dumpdata", "annotator.Job").stdout
