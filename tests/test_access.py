@@ -1,5 +1,6 @@
 """Every route, walked by every kind of visitor."""
 
+import itertools
 from http.cookies import SimpleCookie
 from types import SimpleNamespace
 
@@ -9,10 +10,10 @@ from django.test import Client
 from django.urls import URLResolver, get_resolver, reverse
 
 from annotator.actions import projects, team
-from annotator.models import Invitation, User
+from annotator.models import AuditEvent, Invitation, User
 from tests.routes import accounts as account_routes
 from tests.routes import backups, coding, learning, operations
-from tests.study import chat, client_for, user
+from tests.study import chat, client_for, run_jobs, user
 
 AREAS = [account_routes, backups, coding, learning, operations]
 # "owner" is kim, whose coding and token the routes name. "root" runs the site and is in no project.
@@ -114,3 +115,27 @@ def test_a_form_or_api_call_without_its_csrf_token_is_refused(study):
     assert client.post(f"{study.url}team/", {"role": "admin"}).status_code == 403
     assert client.post(f"{study.api}invitations/").status_code == 403
     assert not Invitation.objects.exists()
+
+
+def test_no_route_shows_a_conversation_without_a_line_in_the_audit_log(place, study):
+    for name in ("kim", "lee"):
+        coding = study.open(name, "one")
+        study.recode(coding, 1, {"kim": "OQ", "lee": "CQ"}[name])
+        study.submit(coding)
+    run_jobs()
+    client, shown, unrecorded = Client(), set(), set()
+    cookies = {"sessionid": client_for("ada").cookies["sessionid"].value}
+    asked = {"words": "cook", "stand_in": "[food]", "format": "jsonl", "what": "all"}
+    for name, needed in routes():
+        url = reverse(name, kwargs={key: place.arguments[key] for key in needed})
+        for method, fields in itertools.product((client.get, client.post), ({}, asked)):
+            client.cookies = SimpleCookie(cookies)
+            with transaction.atomic():
+                AuditEvent.objects.all().delete()
+                if b"Takeaways" in method(url, fields).getvalue():
+                    shown.add(name)
+                    if not AuditEvent.objects.filter(actor="ada", project=study.project).exists():
+                        unrecorded.add(name)
+                transaction.set_rollback(True)
+    assert shown > {"session", "editor", "api-coding", "search", "privacy", "export-file"}
+    assert not unrecorded

@@ -22,6 +22,8 @@ EXCERPTS = {
     "api-search": "Search",
     "agreement-cell": "Disagreements",
     "sequence-examples": "Examples of a sequence",
+    "review": "The review list",
+    "api-review": "The review list",
     "privacy": "Words to redact",
     "import-preview": "An import's preview",
     "api-upload": "An import's preview",
