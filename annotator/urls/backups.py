@@ -1,5 +1,10 @@
 """Backups."""
 
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from annotator.views import backups
+
+urlpatterns = [
+    path("site/backups/", backups.index, name="backups"),
+    path("site/backups/download/", backups.download, name="download-backup"),
+]

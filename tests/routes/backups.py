@@ -1,6 +1,7 @@
 """The least that a visitor must be for backups."""
 
-LEAST = {}
+LEAST = {"site admin": "backups download-backup"}
+EMPTY_HANDED = "download-backup"
 
 
 def arguments(study):
