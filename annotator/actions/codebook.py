@@ -3,9 +3,9 @@
 from typing import BinaryIO
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import F, Q
 
-from annotator.actions import derived, projects, proposing, scoring
+from annotator.actions import derived, jobs, projects, proposing, scoring
 from annotator.formats import limits
 from annotator.formats.codebook import BUILT_IN, Codebook, built_in, keys_clash, read_codebook
 from annotator.models import Assignment, Code, Coding, Project, Scale
@@ -26,7 +26,11 @@ def colour_at(position: int) -> str:
 
 @transaction.atomic
 def apply_built_in(project: Project, name: str) -> None:
-    apply_codebook(project, built_in(name))
+    codebook = built_in(name)
+    apply_codebook(project, codebook)
+    project.codes.filter(code__in=[entry.code for entry in codebook.codes], origin="").update(
+        origin=F("code")
+    )
     if not project.grain:
         projects.set_grain(project, BUILT_IN[name].grain)
 
@@ -134,6 +138,9 @@ def _follow_up(project: Project, before: ProjectCodes) -> None:
     after = ProjectCodes(project.pk)
     if _offered(before).items() - _offered(after).items() or after.merged != before.merged:
         proposing.withdraw(project)
+    elif project.sessions.filter(pinned=False).exists():
+        # The quick learner reads names, definitions and examples too.
+        jobs.enqueue_once(project, "propose")
 
 
 def _offered(codes: ProjectCodes) -> dict[int, str]:

@@ -1,15 +1,13 @@
 """Asking for background work, and calling it off. `running` does the work."""
 
-import logging
 from typing import Any, NamedTuple
 
 from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
+from annotator import broker
 from annotator.models import Job, Project, User
-
-logger = logging.getLogger(__name__)
 
 
 class Kind(NamedTuple):
@@ -22,23 +20,25 @@ KINDS = {
     "train": Kind(Job.Queue.TRAINING, "annotator.actions.fitting.train"),
     "experiment": Kind(Job.Queue.TRAINING, "annotator.actions.fitting.experiment"),
     "evaluate": Kind(Job.Queue.TRAINING, "annotator.actions.fitting.evaluate"),
-    "propose": Kind(Job.Queue.LIGHT, "annotator.actions.proposing.refresh"),
-    "tag": Kind(Job.Queue.LIGHT, "annotator.actions.tagging.answer"),
+    "propose": Kind(Job.Queue.PROPOSALS, "annotator.actions.proposing.refresh"),
+    "tag": Kind(Job.Queue.PROPOSALS, "annotator.actions.tagging.answer"),
     "preview": Kind(Job.Queue.LIGHT, "annotator.actions.import_jobs.preview"),
     "find-names": Kind(Job.Queue.TRAINING, "annotator.actions.import_jobs.preview"),
     "import": Kind(Job.Queue.LIGHT, "annotator.actions.import_jobs.carry_out"),
     "agreement": Kind(Job.Queue.LIGHT, "annotator.actions.agreement.compute"),
     "analysis": Kind(Job.Queue.LIGHT, "annotator.actions.analysing.update_sessions"),
     "compare": Kind(Job.Queue.TRAINING, "annotator.actions.analysing.update_comparison"),
+    "backup": Kind(Job.Queue.TRAINING, "annotator.actions.backups.make"),
+    "wipe": Kind(Job.Queue.LIGHT, "annotator.actions.wiping.wipe"),
 }
 
 
-def enqueue(project: Project, kind: str, params: dict[str, Any], actor: User | None = None) -> Job:
+def enqueue(project: Project | None, kind: str, params: dict[str, Any], actor: User | None = None) -> Job:
     job = Job.objects.create(
         project=project, kind=kind, queue=KINDS[kind].queue, params=params, requested_by=actor
     )
     if settings.SEND_JOBS_AT_ONCE:
-        transaction.on_commit(lambda: send(job))
+        transaction.on_commit(lambda: broker.send(job.pk, job.queue))
     return job
 
 
@@ -48,16 +48,6 @@ def enqueue_once(project: Project, kind: str) -> Job:
     # Locked, so that no worker starts it before the caller's changes are there to be read.
     waiting = project.jobs.select_for_update().filter(kind=kind, state=Job.State.QUEUED)
     return waiting.first() or enqueue(project, kind, {})
-
-
-def send(job: Job) -> None:
-    # Celery takes a while to import, and most commands never need it.
-    from annotator import broker
-
-    try:
-        broker.send(job.pk, job.queue)
-    except Exception as error:
-        logger.warning("Job %d waits for the broker (%s).", job.pk, type(error).__name__)
 
 
 def cancel(job: Job) -> None:

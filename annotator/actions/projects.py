@@ -1,11 +1,10 @@
 """Creating, changing and deleting projects."""
 
-from django.core.files.storage import default_storage
 from django.db import transaction
 
-from annotator.actions import assigning, model_files, proposing, uploads
+from annotator.actions import assigning, audit, jobs, proposing, uploads, wiping
 from annotator.actions.team import add_member
-from annotator.models import Assignment, Coding, Project, Role, User, VectorFile
+from annotator.models import Act, Assignment, Coding, Project, Role, User, VectorFile
 from modelsvc.errors import UserError
 
 LONGEST_NAME = 100
@@ -15,6 +14,7 @@ LONGEST_NAME = 100
 def create_project(actor: User | None, name: str, description: str = "") -> Project:
     """With no actor, as on the command line, the installation's admins become the project's."""
     project = Project.objects.create(name=_checked_name(name), description=description)
+    audit.record(Act.PROJECT, project, "Created")
     for user in [actor] if actor else User.objects.filter(is_superuser=True):
         add_member(project, user, Role.ADMIN)
     return project
@@ -36,6 +36,16 @@ def set_grain(project: Project, grain: str) -> None:
     project.save()
     if project.version is None or project.version.segmenter_id is None:
         proposing.withdraw(project)
+
+
+@transaction.atomic
+def set_learning(project: Project, queue_order: str, retrain_every: int) -> None:
+    project.lock()
+    if queue_order != project.queue_order:
+        # It scores the sessions.
+        jobs.enqueue_once(project, "propose")
+    project.queue_order, project.retrain_every = queue_order, retrain_every
+    project.save()
 
 
 @transaction.atomic
@@ -61,15 +71,9 @@ def delete_project(project: Project) -> None:
     ]
     for upload in project.uploads.all():
         uploads.discard(upload)
+    audit.record(Act.PROJECT, project, "Deleted")
     project.delete()
-
-    def delete_files() -> None:
-        for name in files:
-            default_storage.delete(name)
-        for folder in folders:
-            model_files.delete(folder)
-
-    transaction.on_commit(delete_files)
+    wiping.request(files + folders)
 
 
 def _checked_name(name: str, own: Project | None = None) -> str:

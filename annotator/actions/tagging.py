@@ -24,7 +24,7 @@ def tag(project: Project, utterances: list[dict[str, Any]]) -> dict[str, Any]:
     """The text travels in the job's row, never through the broker, and is deleted with it."""
     if project.version is None or project.version.tagger_id is None:
         raise UserError("This project has no tagger yet. Train one first.")
-    if Job.Queue.LIGHT in unserved_queues():
+    if Job.Queue.PROPOSALS in unserved_queues():
         raise NoAnswer
     job = jobs.enqueue(project, "tag", {"utterances": utterances})
     try:

@@ -1,11 +1,8 @@
 """Asking for trainings and experiments, and choosing the version in use. `fitting` does the work."""
 
-import uuid
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
-from django.core.files import File
 from django.db import transaction
 from django.db.models import Max
 
@@ -16,7 +13,6 @@ from annotator.queries.codebook import ProjectCodes
 from modelsvc.errors import UserError
 from modelsvc.experiments.plan import Plan
 from modelsvc.methods import SegmenterSettings, Settings, TaggerSettings, check_number, needs_vectors
-from modelsvc.vector_files import check_vectors
 
 AUTO, NONE = "auto", "none"
 
@@ -121,21 +117,6 @@ def borrow_version(project: Project, version: ModelVersion) -> ModelVersion:
     if not halves:
         raise UserError("That version is only a tagger, and the two projects have no code in common.")
     return add_version(project, halves, notes=notes)
-
-
-def set_vectors(project: Project, upload: File) -> None:
-    name = Path(upload.name or "vectors").name
-    new = VectorFile(project=project, name=name[:255])
-    new.file.save(f"vectors/{uuid.uuid4().hex}", upload, save=False)
-    try:
-        check_vectors(Path(new.file.path))
-    except UserError:
-        new.file.delete(save=False)
-        raise
-    if old := VectorFile.objects.filter(project=project).first():
-        new.pk = old.pk
-        old.file.delete(save=False)
-    new.save()
 
 
 def _check_ready(project: Project, settings: list[Settings]) -> None:

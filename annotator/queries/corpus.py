@@ -1,10 +1,10 @@
 """Stored sessions and snapshots as the plain values that exports, training and agreement read."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, Max, OuterRef, QuerySet
 
 from annotator.models import Coding, Mark, Message, Project, Session, Snapshot
 from annotator.queries.codebook import ProjectCodes
@@ -13,6 +13,9 @@ from modelsvc import corpus
 # Sessions are read in batches of about this many messages, which bounds memory.
 BATCH_MESSAGES = 5000
 BATCH_SESSIONS = 500
+MOST_LATEST = 5000
+# With its space.
+FEWEST_CHARACTERS_A_WORD = 4
 
 
 def batches(sessions: QuerySet[Session]) -> Iterator[list[Session]]:
@@ -127,9 +130,30 @@ def trainable(project: Project) -> QuerySet[Session]:
 
 
 def training_set(project: Project, codes: ProjectCodes) -> list[Stored]:
+    return [_to_learn_from(stored) for stored in load(trainable(project), codes)]
+
+
+def _to_learn_from(stored: Stored) -> Stored:
     """A session trains through its adjudication, or else through each of its codings."""
     settled = Coding.Kind.ADJUDICATION
-    return [
-        stored.keeping(settled) if any(coding.kind == settled for coding in stored.value.codings) else stored
-        for stored in load(trainable(project), codes)
-    ]
+    return stored.keeping(settled) if any(c.kind == settled for c in stored.value.codings) else stored
+
+
+def latest_coded(
+    project: Project, codes: ProjectCodes, characters: int, known: Container[int]
+) -> list[Stored]:
+    """The part of the training set that was submitted last, newest first, up to about so much text.
+
+    It passes over the sessions whose latest snapshot is `known`.
+    """
+    snapshots = current_snapshots().filter(coding__member__project=project)
+    sized = snapshots.values_list("coding__session", "coding__session__word_count").annotate(latest=Max("pk"))
+    places: dict[int, int] = {}
+    for session, words, latest in sized.order_by("-latest"):
+        if characters <= 0 or len(places) == MOST_LATEST:
+            break
+        if latest not in known:
+            places[session] = len(places)
+            characters -= words * FEWEST_CHARACTERS_A_WORD
+    found = load(project.sessions.filter(pk__in=places), codes)
+    return sorted(map(_to_learn_from, found), key=lambda stored: places[stored.row.pk])

@@ -2,14 +2,21 @@
 
 from typing import Any
 
-from django.db.models import Case, Count, Exists, OuterRef, Q, QuerySet, Subquery, When
+from django.db.models import Case, Count, Exists, F, OuterRef, Q, QuerySet, Subquery, When
 from django.db.models.functions import Coalesce
 
-from annotator.models import Assignment, Coding, Edit, Job, Member, Project, Role, Session
+from annotator.models import Assignment, Coding, Edit, Member, Project, Role, Session
 from annotator.queries.corpus import current_snapshots, has_snapshot
-from annotator.queries.jobs import unserved_queues
 
 Kind = Coding.Kind
+# The score in a session's outlook by which each order goes.
+SCORES = {Project.QueueOrder.INFORMATIVE.value: "doubt", Project.QueueOrder.RARE.value: "rarity"}
+
+
+def queue_order(project: Project, path: str = "") -> list[Any]:
+    """For `order_by` on sessions, or on rows that reach one by `path`. Those not scored yet come last."""
+    score = SCORES.get(project.queue_order)
+    return [*([F(f"{path}outlook__{score}").desc(nulls_last=True)] if score else []), f"{path}pk"]
 
 
 def team(project: Project) -> QuerySet[Member]:
@@ -89,16 +96,7 @@ def _ready_for(member: Member) -> Q:
     may_parse = Q(Exists(parsers.filter(member=member)))
     if project.parser_id in (None, member.pk):
         may_parse |= ~Q(Exists(parsers))
-    parsed = ~needs_parse()
-    if is_proposing(project):
-        # Opening it now would fix it without proposed codes, seconds before they arrive.
-        parsed &= Q(pinned=True) | Q(proposal__isnull=False)
-    return parsed | (needs_parse() & may_parse)
-
-
-def is_proposing(project: Project) -> bool:
-    active = project.jobs.filter(kind="propose", state__in=Job.ACTIVE)
-    return active.exists() and Job.Queue.LIGHT not in unserved_queues()
+    return ~needs_parse() | may_parse
 
 
 def assigned(member: Member) -> QuerySet[Assignment]:
@@ -106,7 +104,7 @@ def assigned(member: Member) -> QuerySet[Assignment]:
     ready = member.project.sessions.filter(_ready_for(member))
     begun = Exists(member.codings.filter(session=OuterRef("session"), kind=OuterRef("kind")))
     own = member.assignments.annotate(begun=begun).filter(Q(begun=True) | Q(session__in=ready))
-    return own.select_related("session").order_by("-begun", "session")
+    return own.select_related("session").order_by("-begun", *queue_order(member.project, "session__"))
 
 
 def unassigned(member: Member) -> QuerySet[Session]:
@@ -117,8 +115,15 @@ def unassigned(member: Member) -> QuerySet[Session]:
     if project.two_pass and project.parser_id == member.pk:
         # The parser keeps ahead of the coders, including those who are assigned a session already.
         waiting = project.sessions.filter(needs_parse(), _ready_for(member), ~own, reference=None)
-        return waiting.order_by("pk") if waiting.exists() else free
-    return free
+        free = waiting if waiting.exists() else free
+    return free.order_by(*queue_order(project))
+
+
+def upcoming(member: Member, count: int) -> list[tuple[int, int]]:
+    """The id and word count of the member's next sessions that nobody has opened."""
+    given = assigned(member).filter(session__pinned=False).values_list("session", "session__word_count")
+    free = unassigned(member).filter(pinned=False).values_list("pk", "word_count")
+    return [*given[:count], *free[:count]][:count]
 
 
 def for_second_coding(member: Member) -> QuerySet[Session]:

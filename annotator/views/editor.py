@@ -7,7 +7,7 @@ from django.utils.safestring import SafeString, mark_safe
 from django.views.decorators.csrf import ensure_csrf_cookie
 
 from annotator import access
-from annotator.actions import set_aside
+from annotator.actions import set_aside, workers
 from annotator.models import Coding, Member
 from annotator.queries import editor
 from annotator.views.pages import page, user_of
@@ -37,6 +37,8 @@ def full_document(member: Member, coding: Coding) -> dict[str, Any]:
 def show(request: HttpRequest, coding_id: int) -> HttpResponse:
     member, coding = access.coding(user_of(request), coding_id)
     document = full_document(member, coding)
+    if document["editable"]:
+        workers.wake_proposals()
     return page(request, member, "editor/editor.html", document=document, document_json=_for_script(document))
 
 

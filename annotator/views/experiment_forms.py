@@ -82,7 +82,9 @@ class TaggerPlanForm(PlanForm):
         coerce=lambda text: text == "True",
     )
     embeddings = _boxes(
-        "Word vectors", {name: words.capitalize() for name, words in EMBEDDINGS.items()}, ["project"]
+        "Word vectors",
+        {name: words.capitalize() for name, words in EMBEDDINGS.items()},
+        [TaggerSettings().embeddings],
     )
     sizes = _boxes("Size of random and project vectors", SIZES, [100], coerce=int)
 

@@ -9,7 +9,7 @@ from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.views.decorators.http import require_POST
 
 from annotator import access
-from annotator.actions import training
+from annotator.actions import training, vector_files
 from annotator.formats.spreadsheet import csv_bytes
 from annotator.models import Experiment, Member, Role, VectorFile
 from annotator.queries import corpus
@@ -124,7 +124,7 @@ def train_row(request: HttpRequest, member: Member, experiment_id: int, row: int
 def vectors(request: HttpRequest, member: Member) -> HttpResponse:
     with problems_shown(request):
         for upload in request.FILES.getlist("vectors")[:1]:
-            training.set_vectors(member.project, upload)
+            vector_files.replace(member.project, upload)
             messages.success(
                 request, "The vectors are stored. Choose “Vectors from a file” in an experiment."
             )

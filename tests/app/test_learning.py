@@ -8,7 +8,7 @@ import pytest
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from annotator.actions import codebook, model_files, proposing, training
+from annotator.actions import codebook, model_files, proposing, training, vector_files
 from annotator.models import Job, Proposal
 from annotator.queries import corpus
 from annotator.queries.codebook import ProjectCodes
@@ -174,7 +174,7 @@ def test_a_vectors_file_is_checked_and_then_used(coded):
     client = client_for("ada")
     assert client.post(f"{coded.api}experiments/", plan, "application/json").status_code == 400
     with pytest.raises(UserError):
-        training.set_vectors(coded.project, SimpleUploadedFile("notes.txt", b"these are\nnot vectors at all"))
+        vector_files.replace(coded.project, SimpleUploadedFile("notes.txt", b"these are\nnot vectors at all"))
     glove = SimpleUploadedFile("glove.txt", b"cook 0.1 0.2 0.3\nwant 0.3 0.1 -0.2\n")
     client.post(f"{coded.url}experiments/vectors/", {"vectors": glove})
     queued = client.post(f"{coded.api}experiments/", plan, "application/json").json()

@@ -7,7 +7,7 @@ from typing import Any
 from django.conf import settings
 from django.core.files import File
 
-from annotator.actions import training
+from annotator.actions import training, vector_files
 from annotator.formats.spreadsheet import csv_bytes
 from annotator.management import base
 from modelsvc.errors import UserError
@@ -53,7 +53,7 @@ class Command(base.Command):
             options["save"].mkdir(parents=True, exist_ok=True)
         if options["vectors"]:
             with options["vectors"].open("rb") as stream:
-                training.set_vectors(project, File(stream))
+                vector_files.replace(project, File(stream))
         experiment = training.request_experiment(project, None, plan)
         self.run_here(experiment.job)
         experiment.refresh_from_db()
