@@ -3,7 +3,7 @@
 from django.db import transaction
 
 from annotator.models import Coding, Member, Project, Session
-from annotator.queries import comparing, corpus, practice, worklist
+from annotator.queries import comparing, corpus, finals, practice, worklist
 from annotator.queries.codebook import ProjectCodes
 from modelsvc.analysis.turns import with_implied_roles
 from modelsvc.errors import UserError
@@ -11,16 +11,14 @@ from modelsvc.errors import UserError
 
 @transaction.atomic
 def add_to_training_set(session: Session) -> None:
-    """Its reference is its adjudication, or else its only coding, as that stands today."""
+    """Its reference is its final coding, as that stands today."""
     session.project.lock()
-    snapshots = corpus.current_snapshots().filter(coding__session=session, has_codes=True)
-    settled = snapshots.filter(coding__kind=Coding.Kind.ADJUDICATION)
-    candidates = list((settled or snapshots).values_list("pk", flat=True))
+    candidates = finals.contenders(finals.submitted(coding__session=session)[session.pk])
     if len(candidates) != 1:
         raise UserError("A training session needs one reference coding: code it, or adjudicate its codings.")
     if Session.objects.filter(worklist.in_progress(), pk=session.pk).exists():
         raise UserError("Somebody is still at work on this session, and must not be shown its reference.")
-    Session.objects.filter(pk=session.pk).update(reference=candidates[0])
+    Session.objects.filter(pk=session.pk).update(reference=candidates[0].snapshot)
 
 
 @transaction.atomic

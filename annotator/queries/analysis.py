@@ -27,14 +27,12 @@ from annotator.models import (
 )
 from annotator.queries import corpus, export_loading
 from annotator.queries.codebook import ProjectCodes
-from annotator.queries.exports import Export
+from annotator.queries.finals import UNCODED, UNSETTLED, contenders, submitted
 from modelsvc import corpus as values
 from modelsvc.analysis.chains import pairs
 from modelsvc.analysis.shapes import Comparison
 from modelsvc.analysis.wording import Basis
 
-UNCODED = "not coded yet"
-UNSETTLED = "coded more than once and not adjudicated"
 BLIND = "that you have yet to code yourself"
 WAITING = "still being analysed"
 # The sentence rules propose no codes.
@@ -67,11 +65,11 @@ class Selection:
         self.sources: dict[int, Source] = {}
         self.reasons: dict[int, str] = {}
         self.proposable: set[int] = set()
-        export = Export(project, "final")
+        work = submitted(coding__member__project=project)
         offered = dict(project.sessions.filter(MAY_HAVE_CODES).values_list("pk", "proposal"))
         codebook = _digest([self.codes.scheme, list(self.codes.labels.items())])[:24]
         for pk, revision in project.sessions.order_by("pk").values_list("pk", "revision"):
-            coded = [work for work in export.work[pk] if work.has_codes and work.kind in Coding.STUDY_KINDS]
+            coded = contenders(work[pk])
             if not coded and pk in offered and pk not in self.blind:
                 self.proposable.add(pk)
             if not coded and not (proposals and pk in offered):
@@ -80,8 +78,8 @@ class Selection:
                 self.reasons[pk] = BLIND
             elif not coded:
                 self.sources[pk] = Source(offered[pk], True, f"proposal {offered[pk]} {revision} {codebook}")
-            elif pk in export.sessions:
-                final = max(coded, key=lambda work: work.kind == Coding.Kind.ADJUDICATION).snapshot
+            elif len(coded) == 1:
+                final = coded[0].snapshot
                 self.sources[pk] = Source(final, False, f"snapshot {final} {revision} {codebook}")
             else:
                 self.reasons[pk] = UNSETTLED

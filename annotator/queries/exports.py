@@ -1,19 +1,21 @@
 """Which sessions and codings an export holds, and what it leaves out."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from string import digits
-from typing import NamedTuple
+
+from django.db.models import QuerySet
 
 from annotator import access
 from annotator.formats.context import UNCHECKED, Context
 from annotator.formats.errors import quoted
 from annotator.formats.writing import WRITERS
-from annotator.models import Coding, Member, Project
-from annotator.queries import corpus, worklist
+from annotator.models import Coding, Member, Project, Snapshot
+from annotator.queries import finals, worklist
 from annotator.queries.codebook import ProjectCodes
 from annotator.queries.export_choices import CHOICES, STATUSES, Options, filters
 from annotator.queries.export_loading import CodedSessions, ProposedSessions
+from annotator.queries.finals import Work
 from annotator.queries.pseudonyms import Pseudonyms
 from modelsvc import corpus as values
 from modelsvc.agreement.pieces import COMPARED_KINDS
@@ -25,17 +27,6 @@ LOSSLESS = "jsonl"
 EVERYTHING = Options()
 
 
-class Work(NamedTuple):
-    """A submitted coding, without its segments."""
-
-    snapshot: int
-    coder: str
-    kind: str
-    has_codes: bool
-    imported: bool
-    ratings: dict[str, int]
-
-
 class Export:
     """`viewer` is whoever asks. The command line has none, and is blind to nothing."""
 
@@ -43,13 +34,13 @@ class Export:
         self, project: Project, what: str, options: Options = EVERYTHING, viewer: Member | None = None
     ) -> None:
         self.project, self.what, self.options = project, what, options
-        names = list(project.members.order_by("pk").values_list("name", flat=True))
+        self.names = dict(project.members.order_by("pk").values_list("pk", "name"))
+        names = list(self.names.values())
         if unknown := [name for name in options.coders if name not in names]:
             raise UserError(f"There is no coder {quoted(unknown[0])}. There are: {', '.join(names)}.")
         self.pseudonyms = Pseudonyms(names if options.pseudonymise else ())
-        self.work = _submitted(project)
-        self.sources = dict(project.sessions.values_list("pk", "proposal__source"))
-        self.sessions = set(self.sources)
+        self.work = finals.submitted(coding__member__in=self.names)
+        self.sessions = set(project.sessions.values_list("pk", flat=True))
         self.left_out: Counter[str] = Counter()
 
         for reason, passing in filters(project, options):
@@ -61,14 +52,17 @@ class Export:
             self._keep("that you have yet to code yourself", lambda pk: pk not in hidden)
         self.filtered = set(self.sessions)
         if what == "final":
-            self._keep("not coded yet", lambda pk: bool(self._study(pk)))
-            self._keep("coded more than once and not adjudicated", lambda pk: len(self._finals(pk)) < 2)
-            self._keep("with boundaries but no codes", lambda pk: bool(self._finals(pk)))
-            self._keep(
-                "whose final coding is somebody else's", lambda pk: self._finals(pk)[0] in self._chosen(pk)
-            )
+            self.finals = {pk: finals.contenders(self.work[pk]) for pk in self.sessions}
+            self._keep(finals.UNCODED, lambda pk: bool(self.finals[pk] or self._study(pk)))
+            self._keep(finals.UNSETTLED, lambda pk: len(self.finals[pk]) < 2)
+            self._keep("with boundaries but no codes", lambda pk: bool(self.finals[pk]))
+            if options.coders:
+                self._keep(
+                    "whose final coding is somebody else's", lambda pk: self.finals[pk][0] in self._chosen(pk)
+                )
         elif what == "proposals":
-            self._keep("with no proposal", lambda pk: self.sources[pk] is not None)
+            self.sources = dict(project.sessions.exclude(proposal=None).values_list("pk", "proposal__source"))
+            self._keep("with no proposal", self.sources.__contains__)
 
     @property
     def summary(self) -> str:
@@ -106,11 +100,15 @@ class Export:
             coders = {(hide.coder(source), Coding.Kind.PROPOSAL.value) for source in sources}
             sessions, independent = ProposedSessions(self.sessions, sources, codes, hide), {}
         else:
-            coders = {(hide.coder(work.coder), work.kind) for work in works}
+            coders = {
+                (hide.coder(self.names[member]), kind) for member, kind in {(w.member, w.kind) for w in works}
+            }
             sessions, independent = self._loader(held, codes), self._independent()
         metas = self.project.sessions.order_by("pk").values_list("pk", "meta").iterator()
         fields = {field: None for pk, meta in metas if pk in self.sessions for field in meta}
-        rated = {int(pk) for work in works for pk in work.ratings}
+        snapshots = {work.snapshot for work in works}
+        ratings = self._snapshots().exclude(ratings={}).values_list("pk", "ratings")
+        rated = {int(scale) for pk, own in ratings if pk in snapshots for scale in own}
         context = Context(
             project=hide.text(self.project.name),
             description=hide.text(self.project.description),
@@ -134,23 +132,18 @@ class Export:
         blind = set(access.blind_sessions(viewer).values_list("pk", flat=True))
         if self.what == "proposals":
             return blind - set(viewer.codings.filter(assisted=True).values_list("session", flat=True))
-        return {pk for pk in blind if any(work.coder != viewer.name for work in self.work[pk])}
+        return {pk for pk in blind if any(work.member != viewer.pk for work in self.work[pk])}
 
     def _study(self, session: int) -> list[Work]:
         return [work for work in self.work[session] if work.kind in Coding.STUDY_KINDS]
 
     def _chosen(self, session: int) -> list[Work]:
         coders = self.options.coders
-        return [work for work in self.work[session] if not coders or work.coder in coders]
-
-    def _finals(self, session: int) -> list[Work]:
-        coded = [work for work in self.work[session] if work.has_codes]
-        settled = [work for work in coded if work.kind == Coding.Kind.ADJUDICATION]
-        return settled or [work for work in coded if work.kind == Coding.Kind.CODING]
+        return [work for work in self.work[session] if not coders or self.names[work.member] in coders]
 
     def _held(self, session: int, file_format: str) -> list[Work]:
         if self.what != "all":
-            return self._finals(session) if self.what == "final" else []
+            return self.finals[session] if self.what == "final" else []
         return [
             work
             for work in self._chosen(session)
@@ -188,10 +181,13 @@ class Export:
     def _with_unchecked_segments(self) -> int:
         held = {work.snapshot for pk in self.sessions for work in self._held(pk, LOSSLESS)}
         # The database searches the stored text far faster than the segments could be loaded.
-        found = corpus.current_snapshots().filter(
-            coding__member__project=self.project, segments__icontains='"proposed"'
+        found = self._snapshots().filter(
+            segments__icontains='"proposed"', coding__kind__in=Coding.STUDY_KINDS
         )
         return len(held.intersection(found.values_list("pk", flat=True)))
+
+    def _snapshots(self) -> QuerySet[Snapshot]:
+        return Snapshot.objects.filter(current=True, coding__member__in=self.names)
 
     def _asked(self) -> str:
         options, hide = self.options, self.pseudonyms
@@ -200,15 +196,6 @@ class Export:
         if options.coders:
             terms.append(f"by {' or '.join(map(hide.coder, options.coders))}")
         return CHOICES[self.what].title + (f" ({'; '.join(terms)})" if terms else "")
-
-
-def _submitted(project: Project) -> dict[int, list[Work]]:
-    snapshots = corpus.current_snapshots(Coding.Kind.values).filter(coding__member__project=project)
-    columns = ("pk", "coding__member__name", "coding__kind", "has_codes", "coding__imported", "ratings")
-    found = defaultdict(list)
-    for session, *rest in snapshots.order_by("coding").values_list("coding__session", *columns):
-        found[session].append(Work(*rest))
-    return found
 
 
 def _column_order(owner: tuple[str, str]) -> tuple[bool, str, int, str, str]:

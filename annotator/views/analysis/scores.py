@@ -13,7 +13,8 @@ from annotator.actions import analysing
 from annotator.formats.tables.grid import META
 from annotator.models import Member, Role, Session
 from annotator.queries.agreement import STILL_CODING
-from annotator.queries.analysis import UNSETTLED, Selection
+from annotator.queries.analysis import Selection
+from annotator.queries.finals import UNSETTLED
 from annotator.views.analysis.common import downloaded, selected, shown
 from annotator.views.pages import go, page, project_view
 from modelsvc.agreement.tables import code_label
