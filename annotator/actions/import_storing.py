@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from django.db import connection
+from django.db.models import OuterRef, Subquery
 from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
@@ -13,7 +14,17 @@ from annotator.actions.import_codes import CodeMatcher
 from annotator.actions.import_staging import Staged
 from annotator.formats.errors import FormatError, Invalid, located, quoted
 from annotator.formats.reading import stop
-from annotator.models import Coding, MailKey, Member, Message, Project, SearchText, Session, Snapshot
+from annotator.models import (
+    Coding,
+    MailKey,
+    Member,
+    Message,
+    Project,
+    Proposal,
+    SearchText,
+    Session,
+    Snapshot,
+)
 from annotator.queries.corpus import BATCH_MESSAGES, BATCH_SESSIONS
 
 
@@ -205,13 +216,18 @@ def _store_codings(project: Project, added: Sequence[tuple[Coding, Snapshot]]) -
     Snapshot.objects.bulk_create(snapshot for _, snapshot in added)
     unpinned = Session.objects.filter(pinned=False)
     study = [(coding.session_id, s.has_codes) for coding, s in added if coding.kind in Coding.STUDY_KINDS]
-    for coding, snapshot in added:
-        if coding.kind == Coding.Kind.PROPOSAL:
-            marks = [[mark | {"origin": "proposed"} for mark in own] for own in snapshot.segments]
-            proposal = coding.session.proposals.create(
-                source=coding.member.name, imported=True, segments=marks
-            )
-            unpinned.filter(pk=coding.session_id).update(proposal=proposal)
+    proposals = Proposal.objects.bulk_create(
+        Proposal(
+            session=coding.session,
+            source=coding.member.name,
+            imported=True,
+            segments=[[mark | {"origin": "proposed"} for mark in own] for own in snapshot.segments],
+        )
+        for coding, snapshot in added
+        if coding.kind == Coding.Kind.PROPOSAL
+    )
+    newest = Proposal.objects.filter(session=OuterRef("pk")).order_by("-pk").values("pk")[:1]
+    unpinned.filter(pk__in=[each.session_id for each in proposals]).update(proposal=Subquery(newest))
     # A proposal made before a parse arrived does not have its boundaries.
     if parsed := [session for session, has_codes in study if not has_codes]:
         proposing.withdraw(project, pk__in=parsed)
