@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time
 
-from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Case, OuterRef, Q, QuerySet, Subquery, When
 
 from annotator.models import Act, AuditEvent, Project, Session
 
@@ -35,12 +35,11 @@ class Asked:
 def of_project(project: Project) -> QuerySet[AuditEvent]:
     """What was done in the project, and to the accounts of its present members since they joined."""
     own = Q(project=project)
-    joined_later = AuditEvent.objects.filter(
-        own, act=Act.JOINED, person=OuterRef("person"), pk__gt=OuterRef("pk")
-    )
+    joined = AuditEvent.objects.filter(own, act=Act.JOINED).values_list("person", "pk")
+    joining = Case(*(When(person=person, then=pk) for person, pk in joined), default=0)
     # A deleted project's events have no project either, but they keep its name.
-    accounts = Q(project_name="", person__in=project.people.values("user__username"))
-    return _named(AuditEvent.objects.filter(own | (accounts & ~Exists(joined_later))))
+    accounts = Q(project_name="", person__in=project.people.values("user__username"), pk__gt=joining)
+    return _named(AuditEvent.objects.filter(own | accounts))
 
 
 def of_site() -> QuerySet[AuditEvent]:

@@ -1,7 +1,7 @@
 """Hosts, cookies and what a page may load."""
 
 from annotator.datadir import secret_key
-from annotator.settings.environment import DATA_DIR, address, env
+from annotator.settings.environment import DATA_DIR, LOOPBACK, address, env
 
 DEBUG = False
 SECRET_KEY = env.str("TURNMARK_SECRET_KEY", default="") or secret_key(DATA_DIR)
@@ -24,7 +24,8 @@ if BEHIND_PROXY:
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_HOST = PUBLIC_URL.removeprefix("https://")
     SECURE_REDIRECT_EXEMPT = ["^healthz$"]
-    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    # Not for localhost, where a browser would then insist on https from every other program too.
+    SECURE_HSTS_SECONDS = 0 if _public and _public.hostname in LOOPBACK else 365 * 24 * 3600
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
 CONTENT_SECURITY_POLICY = {

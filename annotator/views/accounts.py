@@ -1,9 +1,11 @@
 """One's own account."""
 
+from typing import Any
+
 from django import forms
 from django.conf import settings
 from django.contrib import messages
-from django.contrib.auth import update_session_auth_hash
+from django.contrib.auth import authenticate, update_session_auth_hash
 from django.contrib.auth.forms import PasswordChangeForm
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -16,6 +18,20 @@ from annotator.views.pages import posted, problems_shown, user_of
 from annotator.views.signing_in import to_provider, worded
 
 
+class PasswordForm(PasswordChangeForm):
+    def __init__(self, request: HttpRequest, **bound: Any) -> None:
+        super().__init__(user_of(request), **bound)
+        self.request = request
+        self.fields["old_password"].widget.attrs.pop("autofocus")
+
+    def clean_old_password(self) -> str:
+        """Checked as at signing in, so that guesses at an unattended browser are counted and logged too."""
+        typed: str = self.cleaned_data["old_password"]
+        if not authenticate(self.request, username=self.request.user.get_username(), password=typed):
+            raise forms.ValidationError("That is not your present password.")
+        return typed
+
+
 class TokenForm(forms.Form):
     label = forms.CharField(label="What it is for", max_length=100)
 
@@ -25,8 +41,7 @@ def account(request: HttpRequest) -> HttpResponse:
     if "sso" in request.POST:
         return to_provider(request, reverse("account"))
     wants_token = "label" in request.POST
-    password_form = worded(PasswordChangeForm(user, **({} if wants_token else posted(request))))
-    password_form.fields["old_password"].widget.attrs.pop("autofocus")
+    password_form = worded(PasswordForm(request, **({} if wants_token else posted(request))))
     if password_form.is_valid():
         accounts.set_password(user, password_form.cleaned_data["new_password1"])
         update_session_auth_hash(request, user)

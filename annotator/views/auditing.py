@@ -65,7 +65,7 @@ def _record_what_was_given(request: Any, response: HttpResponse) -> None:
     if response.get("Content-Disposition", "").startswith("attachment"):
         # Charts are fetched just to be shown, and quote nobody.
         if route not in EXPORTS and not kind.startswith("image/"):
-            detail = f"Downloaded: {route.replace('-', ' ')}"
+            detail = f"Downloaded: {route.removeprefix('download-').replace('-', ' ')}"
             audit.record(Act.EXPORTED, _project(named), detail, session=named.get("session_id"))
     elif route in EXCERPTS:
         if route not in FORMS or request.GET or request.POST:

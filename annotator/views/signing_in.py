@@ -59,6 +59,8 @@ def _let_in(request: HttpRequest, user: User, next_url: str) -> HttpResponse:
 
 
 class SignInForm(AuthenticationForm):
+    error_messages = {"invalid_login": "That name and password do not match an account."}
+
     def clean_username(self) -> str:
         typed: str = self.cleaned_data["username"]
         return user.username if (user := accounts.named(typed)) else typed

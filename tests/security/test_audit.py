@@ -5,6 +5,7 @@ from datetime import timedelta
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 from django.test import Client
+from django.urls import reverse
 from django.utils import timezone
 
 from annotator.actions import accounts, audit, projects, team
@@ -188,3 +189,14 @@ def test_only_a_proxy_is_believed_about_where_a_visitor_is(study, settings):
     settings.BEHIND_PROXY = True
     client_for("kim").post("/logout/", headers=claim)
     assert logged("address", act="signed-out") == ["127.0.0.1", "198.51.100.7"]
+
+
+def test_making_and_downloading_a_backup_are_recorded(transactional_db, tmp_path):
+    site_admin()
+    root = client_for("root")
+    root.post(reverse("backups"))
+    run_jobs()
+    root.get(reverse("download-backup")).close()
+    call_command("backup", tmp_path / "backup.zip")
+    assert logged("act", "via") == [("backed-up", "worker"), ("exported", "page"), ("backed-up", "command")]
+    assert logged("actor")[:2] == ["root", "root"]

@@ -37,6 +37,11 @@ def test_an_admins_link_sets_a_password_once_and_closes_every_other_way_in(study
     assert is_signed_in(sign_in("kim", NEW))
 
 
+def test_the_page_that_shows_a_link_still_invites(study):
+    shown = client_for("ada").post(f"{study.url}team/{study.member('kim').pk}/reset/")
+    assert f'action="{study.url}team/"' in shown.text
+
+
 def test_a_link_dies_when_it_is_replaced_revoked_or_a_day_old(study):
     replaced, revoked = link_from(study, "ada", "kim"), link_from(study, "ada", "kim")
     assert not works(replaced)
@@ -129,3 +134,14 @@ def test_the_operator_can_reset_anybody(study):
     assert works(printed.getvalue().strip())
     with pytest.raises(CommandError, match="Nobody signs in as"):
         call_command("reset-link", "nobody")
+
+
+def test_changing_ones_password_signs_out_other_browsers_and_allows_few_guesses(study):
+    def change(old):
+        return here.post("/account/", {"old_password": old, "new_password1": NEW, "new_password2": NEW})
+
+    with_password("kim")
+    here, there = sign_in("kim"), sign_in("kim")
+    assert change(PASSWORD).status_code == 302
+    assert (is_signed_in(here), is_signed_in(there)) == (True, False)
+    assert [change("a guess").status_code for _ in range(10)][-2:] == [200, 429]
