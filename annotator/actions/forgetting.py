@@ -2,21 +2,19 @@
 
 from collections.abc import Collection
 
-from django.db import connection, transaction
 from django.db.models import Q
 
-from annotator.actions import model_files, proposing, training
-from annotator.models import Job, ModelVersion, Project, TrainedModel
-from modelsvc.errors import UserError
-from modelsvc.methods import SegmenterSettings, TaggerSettings
+from annotator.actions import audit, proposing, training, wiping
+from annotator.models import Act, Job, ModelVersion, Project, TrainedModel
 
 DELETED = "A model of this version had read text that was later removed, so it was deleted."
 
 
-def forget(project: Project, session_ids: Collection[int]) -> int:
+def forget(project: Project, session_ids: Collection[int], files: Collection[str] = ()) -> int:
     """Delete each model that read these sessions as they no longer are, and retrain those in use.
 
     A vocabulary holds words. Copies that other projects borrowed go too. Returns how many went.
+    The stored `files`, the database's old pages and the backups that Turnmark keeps are wiped with them.
     """
     # Whatever is being computed may have read the old text, so it starts again.
     project.jobs.filter(state=Job.State.RUNNING).update(state=Job.State.QUEUED, progress=0, step="")
@@ -47,30 +45,8 @@ def forget(project: Project, session_ids: Collection[int]) -> int:
         each.refresh_from_db()
         proposing.withdraw(each)
     if own:
-        _retrain(project, own)
-    transaction.on_commit(lambda: _wipe(folders))
+        training.request_again(project, own)
+    if folders:
+        audit.record(Act.MODEL, project, f"Deleted for having read removed text: {len(folders)}")
+    wiping.request([*folders, *files], with_backups=True)
     return len(folders)
-
-
-def _retrain(project: Project, halves: dict[str, TrainedModel]) -> None:
-    segmenter, tagger = halves.get("segmenter"), halves.get("tagger")
-    try:
-        training.request_training(
-            project,
-            None,
-            SegmenterSettings(**segmenter.settings) if segmenter else None,
-            TaggerSettings(**tagger.settings) if tagger else None,
-            seed=next(iter(halves.values())).seed,
-        )
-    except UserError:
-        # Nothing is left to learn from.
-        return
-
-
-def _wipe(folders: list[str]) -> None:
-    for folder in folders:
-        model_files.delete(folder)
-    if connection.vendor == "sqlite" and not connection.in_atomic_block:
-        with connection.cursor() as cursor:
-            # The write-ahead log still holds the old pages.
-            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")

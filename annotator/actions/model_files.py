@@ -1,5 +1,7 @@
 """Trained models in Django's storage. Only `store` and `load` bring in the modelling libraries."""
 
+import os
+import re
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -35,10 +37,10 @@ def store(model: Segmenter | Tagger, folder: str) -> None:
         try:
             artifacts.save(model, Path(scratch))
         except SafetensorError as error:
-            # It reports the system's failures in words of its own.
-            raise storage.StorageError(
-                f"The model could not be saved. The disk may be full: {error}"
-            ) from None
+            # It reports the system's failures only in its message.
+            if found := re.search(r"os error (\d+)", str(error)):
+                raise OSError(int(found[1]), os.strerror(int(found[1]))) from None
+            raise
         for path in Path(scratch).iterdir():
             with path.open("rb") as file:
                 storage.store().save(f"{folder}/{path.name}", file)

@@ -6,12 +6,12 @@ from itertools import pairwise
 from typing import Any
 
 import regex
-from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import F, Model, Q, QuerySet
 
-from annotator.actions import derived, forgetting, qualifying, rewriting
+from annotator.actions import audit, derived, forgetting, qualifying, rewriting
 from annotator.models import (
+    Act,
     Coding,
     Edit,
     Message,
@@ -59,6 +59,7 @@ def redact_everywhere(project: Project, term: str, stand_in: str = STAND_IN) -> 
     _scrub(project.score_rules.all(), scrub, "description")
     _scrub(Project.objects.filter(pk=project.pk), scrub, "description")
     _scrub(project.jobs.exclude(error=""), scrub, "error")
+    audit.record(Act.REDACTED, project, f"Everywhere; sessions changed: {len(touched)}")
     # All of them, since a model may have read the term in a session from which a fix has since removed it.
     return Removed(
         len(touched), forgetting.forget(project, set(project.sessions.values_list("pk", flat=True)))
@@ -76,6 +77,7 @@ def redact_passage(session: Session, index: int, passage: str, stand_in: str = S
     _redact_messages(session, [message], pattern, stand_in, headers=False)
     _scrub_notes(Session.objects.filter(pk=session.pk), _scrubber(pattern, stand_in))
     _remember(session.project, passage, stand_in)
+    audit.record(Act.REDACTED, session.project, f"In message {index + 1}", session=session.pk)
     return Removed(1, forgetting.forget(session.project, {session.pk}))
 
 
@@ -87,16 +89,11 @@ def erase(project: Project, sessions: QuerySet[Session]) -> Removed:
     ids = {pk for pk, _, _ in rows}
     _replace_names(project, {name: "(erased)" for _, name, _ in rows})
     Session.objects.filter(pk__in=ids).delete()
-    models = forgetting.forget(project, ids)
+    for pk in sorted(ids):
+        audit.record(Act.ERASED, project, session=pk)
+    models = forgetting.forget(project, ids, [recording for _, _, recording in rows if recording])
     qualifying.judge_all(project)
     derived.refresh(project)
-
-    def delete_recordings() -> None:
-        for _, _, recording in rows:
-            if recording:
-                default_storage.delete(recording)
-
-    transaction.on_commit(delete_recordings)
     return Removed(len(rows), models)
 
 

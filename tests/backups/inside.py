@@ -6,9 +6,12 @@ from datetime import UTC, datetime
 
 from django.apps import apps
 
+from annotator.actions import accounts, redacting, running, training
 from annotator.management import base
-from annotator.models import Project, Session
+from annotator.models import Job, Project, Session
 from annotator.queries.exports import Export
+from modelsvc.methods import SegmenterSettings
+from tests.study import client_for, user
 
 MOMENT = datetime(2031, 3, 4, 5, 6, 7, 891011, UTC)
 # Every kind of field that backups are known to carry between the two databases.
@@ -79,3 +82,24 @@ def exports():
 
 def forget_proposals():
     return Session.objects.filter(pinned=False).update(proposal=None)
+
+
+def redact(term):
+    redacting.redact_everywhere(Project.objects.get(), term)
+
+
+def run_jobs(kind):
+    waiting = Job.objects.filter(kind=kind, state="queued").values_list("pk", flat=True)
+    for pk in (ids := list(waiting)):
+        running.run(pk)
+    return [job.error or job.state for job in Job.objects.filter(pk__in=ids)]
+
+
+def train_with_the_vector_file():
+    training.request_training(Project.objects.get(), None, SegmenterSettings("mlp", embeddings="file"), None)
+    return run_jobs("train")
+
+
+def credentials(name):
+    """A login session's cookie, and an API token."""
+    return client_for(name).cookies["sessionid"].value, accounts.issue_token(user(name), "Test")

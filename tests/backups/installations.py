@@ -1,7 +1,9 @@
-"""Whole installations, reached as real processes."""
+"""Whole installations, reached as real processes, and what their backups hold."""
 
 import ast
+import json
 import tarfile
+import zipfile
 from pathlib import Path
 
 from tests.processes import own_folder, turnmark
@@ -27,3 +29,15 @@ def inside(env, function):
 def stored_files(env):
     folder = Path(env["TURNMARK_DATA_DIR"], "files")
     return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def rows(path, table):
+    with zipfile.ZipFile(path) as backup:
+        columns = json.loads(backup.read("manifest.json"))["tables"][table]["columns"]
+        lines = backup.read(f"tables/{table}.jsonl").splitlines()
+    return [dict(zip(columns, json.loads(line), strict=True)) for line in lines]
+
+
+def files(path):
+    with zipfile.ZipFile(path) as backup:
+        return {name[6:]: backup.read(name) for name in backup.namelist() if name.startswith("files/")}
