@@ -70,6 +70,7 @@ class Staged:
     fingerprint: str
     search_text: str
     search_speakers: str
+    search_runs: str
     word_count: int
     roles: list[str | None]
     # Speaker, text and details.
@@ -182,6 +183,7 @@ def staged(found: Found, session: corpus.Session) -> Staged:
         Session.fingerprint_of(session.messages),
         search.text,
         search.speakers,
+        search.runs,
         search.word_count,
         [message.role for message in session.messages],
         [(message.speaker, message.text, _details(message)) for message in session.messages],

@@ -194,7 +194,9 @@ def _store_sessions(project: Project, sessions: Sequence[Staged]) -> list[Sessio
     )
     pairs = list(zip(rows, sessions, strict=True))
     SearchText.objects.bulk_create(
-        SearchText(session=row, text=session.search_text, speakers=session.search_speakers)
+        SearchText(
+            session=row, text=session.search_text, speakers=session.search_speakers, runs=session.search_runs
+        )
         for row, session in pairs
     )
     # Plain SQL, because building a model instance for each row would take most of the time.

@@ -16,7 +16,8 @@ from annotator.models.learning import (
 )
 from annotator.models.projects import Member, Project, Role
 from annotator.models.reports import AgreementReport
-from annotator.models.sessions import Message, RedactedTerm, SearchText, Session, TextChange
+from annotator.models.search import SearchText
+from annotator.models.sessions import Message, RedactedTerm, Session, TextChange
 from annotator.models.team import Assignment, Qualification
 
 __all__ = [

@@ -98,7 +98,10 @@ class Edit(models.Model):
     created = models.DateTimeField(auto_now_add=True)
 
     class Meta:
-        indexes = [models.Index(fields=["coding", "target", "id"], name="latest_edit_of_target")]
+        indexes = [
+            models.Index(fields=["coding", "target", "id"], name="latest_edit_of_target"),
+            models.Index(fields=["coding", "id"], name="latest_edit_of_coding"),
+        ]
 
 
 class Snapshot(models.Model):
@@ -114,6 +117,7 @@ class Snapshot(models.Model):
     segment_count = models.PositiveIntegerField()
     flag_count = models.PositiveIntegerField()
     has_codes = models.BooleanField()
+    has_unchecked = models.BooleanField(default=False)
     code_counts = models.JSONField()
     memo = models.TextField(blank=True)
     ratings = models.JSONField(default=dict)
@@ -124,6 +128,9 @@ class Snapshot(models.Model):
             models.UniqueConstraint(
                 fields=["coding"], condition=models.Q(current=True), name="one_current_snapshot"
             )
+        ]
+        indexes = [
+            models.Index(fields=["id"], condition=models.Q(has_unchecked=True), name="unchecked_snapshots")
         ]
 
     @classmethod
@@ -139,4 +146,5 @@ class Snapshot(models.Model):
         self.segment_count = len(marks)
         self.flag_count = sum("flag" in mark for mark in marks)
         self.has_codes = bool(counts)
+        self.has_unchecked = any(mark.get("origin") == "proposed" for mark in marks)
         self.code_counts = {str(code): count for code, count in counts.items()}

@@ -1,8 +1,6 @@
 import hashlib
-import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import PurePath
-from typing import Any
 
 import orjson
 from django.db import models
@@ -96,26 +94,3 @@ class RedactedTerm(models.Model):
     @staticmethod
     def digest_of(folded: str) -> str:
         return salted_hmac("turnmark.redaction", folded, algorithm="sha256").hexdigest()
-
-
-class SearchText(models.Model):
-    """A session's text, folded, because SQLite ignores case in ASCII only."""
-
-    session = models.OneToOneField(Session, models.CASCADE, primary_key=True, related_name="search")
-    text = models.TextField()
-    speakers = models.TextField()
-
-    @classmethod
-    def of(cls, messages: Sequence[corpus.Message], **fields: Any) -> "SearchText":
-        text = cls.fold("\n".join(message.text for message in messages))
-        return cls(
-            text=text, speakers=cls.fold(" ".join({message.speaker for message in messages})), **fields
-        )
-
-    @property
-    def word_count(self) -> int:
-        return self.text.count(" ") + 1
-
-    @staticmethod
-    def fold(text: str) -> str:
-        return " ".join(unicodedata.normalize("NFKC", text).casefold().replace("’", "'").split())

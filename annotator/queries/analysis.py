@@ -9,8 +9,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 import orjson
-from django.db.models import Q, TextField
-from django.db.models.functions import Cast
+from django.db.models import Q
 
 from annotator import access
 from annotator.formats.columns import HEADINGS
@@ -28,6 +27,7 @@ from annotator.models import (
 from annotator.queries import corpus, export_loading
 from annotator.queries.codebook import ProjectCodes
 from annotator.queries.finals import UNCODED, UNSETTLED, contenders, submitted
+from annotator.queries.stored_json import as_text
 from modelsvc import corpus as values
 from modelsvc.analysis.chains import pairs
 from modelsvc.analysis.shapes import Comparison
@@ -59,16 +59,19 @@ class Loaded(NamedTuple):
 class Selection:
     """Final codings and, if asked, proposals for uncoded sessions, less what the viewer must not see."""
 
-    def __init__(self, project: Project, proposals: bool, viewer: Member | None = None) -> None:
+    def __init__(
+        self, project: Project, proposals: bool, viewer: Member | None = None, only: Session | None = None
+    ) -> None:
+        sessions = project.sessions.filter(pk=only.pk) if only else project.sessions.all()
         self.project, self.proposals, self.codes = project, proposals, ProjectCodes(project.pk)
         self.blind = set(access.blind_sessions(viewer).values_list("pk", flat=True)) if viewer else set()
         self.sources: dict[int, Source] = {}
         self.reasons: dict[int, str] = {}
         self.proposable: set[int] = set()
-        work = submitted(coding__member__project=project)
-        offered = dict(project.sessions.filter(MAY_HAVE_CODES).values_list("pk", "proposal"))
+        work = submitted(coding__session=only) if only else submitted(coding__session__project=project)
+        offered = dict(sessions.filter(MAY_HAVE_CODES).values_list("pk", "proposal"))
         codebook = _digest([self.codes.scheme, list(self.codes.labels.items())])[:24]
-        for pk, revision in project.sessions.order_by("pk").values_list("pk", "revision"):
+        for pk, revision in sessions.order_by("pk").values_list("pk", "revision"):
             coded = contenders(work[pk])
             if not coded and pk in offered and pk not in self.blind:
                 self.proposable.add(pk)
@@ -115,14 +118,14 @@ class Selection:
         rows = SessionResult.objects.filter(session__project=self.project).order_by("session")
         used = {(pk, self.sources[pk].stamp) for pk in self.used}
         # As text, so that only the rows that are used get decoded.
-        texts = rows.values_list("session", "source", Cast(field, TextField())).iterator()
+        texts = rows.values_list("session", "source", as_text(field)).iterator()
         return {pk: orjson.loads(text) for pk, stamp, text in texts if (pk, stamp) in used}
 
     @cached_property
     def described(self) -> dict[int, tuple[str, dict[str, str]]]:
         """The name and metadata of each session that can be analysed."""
-        rows = self.project.sessions.order_by("pk").values_list("pk", "name", "meta")
-        return {pk: (name, meta) for pk, name, meta in rows if pk in self.sources}
+        rows = self.project.sessions.order_by("pk").values_list("pk", "name", as_text("meta"))
+        return {pk: (name, orjson.loads(meta)) for pk, name, meta in rows if pk in self.sources}
 
     @cached_property
     def fields(self) -> dict[str, Counter[str]]:

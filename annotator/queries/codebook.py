@@ -4,9 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 
+import orjson
+
 from annotator.formats.codebook import Codebook, CodeEntry, ScaleEntry
 from annotator.models import Code, Coding, Scale, Snapshot
 from annotator.queries.scoring import Scoring
+from annotator.queries.stored_json import as_text
 from modelsvc.analysis.scheme import Scheme
 from modelsvc.corpus import CodeRoles
 
@@ -90,12 +93,15 @@ class ProjectCodes:
     def uses(self) -> Counter[int]:
         """How many submitted segments each code has."""
         snapshots = Snapshot.objects.filter(
-            current=True, coding__member__project=self.project_id, coding__kind__in=Coding.STUDY_KINDS
+            current=True, coding__session__project=self.project_id, coding__kind__in=Coding.STUDY_KINDS
         )
-        total: Counter[int] = Counter()
-        for counts in snapshots.values_list("code_counts", flat=True):
+        as_stored = dict.fromkeys(map(str, self.by_id), 0)
+        for counts in map(orjson.loads, snapshots.values_list(as_text("code_counts"), flat=True)):
             for pk, count in counts.items():
-                total[self.by_id[int(pk)].pk] += count
+                as_stored[pk] += count
+        total: Counter[int] = Counter()
+        for pk, count in as_stored.items():
+            total[self.by_id[int(pk)].pk] += count
         return total
 
     def as_codebook(self) -> Codebook:

@@ -4,15 +4,19 @@ from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from django.db.models import Exists, Max, OuterRef, QuerySet
+import orjson
+from django.db.models import Exists, F, Max, OuterRef, QuerySet
 
+from annotator.formats.limits import MESSAGES
 from annotator.models import Coding, Mark, Message, Project, Session, Snapshot
 from annotator.queries.codebook import ProjectCodes
+from annotator.queries.stored_json import as_text
 from modelsvc import corpus
 
 # Sessions are read in batches of about this many messages, which bounds memory.
 BATCH_MESSAGES = 5000
 BATCH_SESSIONS = 500
+MESSAGE_COLUMNS = ("speaker", "text", as_text("details"))
 MOST_LATEST = 5000
 # With its space.
 FEWEST_CHARACTERS_A_WORD = 4
@@ -37,11 +41,25 @@ def batches(sessions: QuerySet[Session]) -> Iterator[list[Session]]:
 def messages_of(sessions: Iterable[Session]) -> dict[int, tuple[corpus.Message, ...]]:
     grouped: dict[int, list[corpus.Message]] = {session.pk: [] for session in sessions}
     rows = Message.objects.filter(session__in=list(grouped)).order_by("session", "index")
-    for session_id, speaker, text, details in rows.values_list("session", "speaker", "text", "details"):
-        if "skip" in details:
-            details["skip"] = tuple(map(tuple, details["skip"]))
-        grouped[session_id].append(corpus.Message(speaker, text, **details))
+    for session_id, speaker, text, details in rows.values_list("session", *MESSAGE_COLUMNS):
+        grouped[session_id].append(_message(speaker, text, details))
     return {pk: tuple(messages) for pk, messages in grouped.items()}
+
+
+def messages_at(places: Sequence[tuple[int, int]]) -> dict[tuple[int, int], corpus.Message]:
+    """By their session's id and their index."""
+    rows = Message.objects.filter(session__in={session for session, _ in places})
+    # One number for each place, since a condition for each is slow to build.
+    numbered = rows.alias(place=F("session") * MESSAGES + F("index"))
+    wanted = numbered.filter(place__in=[session * MESSAGES + index for session, index in places])
+    return {row[:2]: _message(*row[2:]) for row in wanted.values_list("session", "index", *MESSAGE_COLUMNS)}
+
+
+def _message(speaker: str, text: str, stored_details: str) -> corpus.Message:
+    details = orjson.loads(stored_details)
+    if "skip" in details:
+        details["skip"] = tuple(map(tuple, details["skip"]))
+    return corpus.Message(speaker, text, **details)
 
 
 def segments_of(

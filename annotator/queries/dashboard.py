@@ -61,11 +61,10 @@ def paces(project: Project) -> list[Pace]:
 
 
 def stages(project: Project) -> dict[str, int]:
-    sample = worklist.with_coder_count(project.sessions.filter(in_sample=True))
-    return worklist.progress(project) | {
+    return worklist.coding_progress(project) | {
         "has_sample": worklist.has_sample(project),
-        "sample": sample.count(),
-        "sample_done": sample.filter(Q(coders__gt=1)).count(),
+        "sample": project.sessions.filter(in_sample=True).count(),
+        "sample_done": worklist.double_coded(project).filter(in_sample=True).count(),
         "unassigned": worklist.short_of_coders(project).count(),
         "to_adjudicate": worklist.to_adjudicate(project).count(),
     }

@@ -1,9 +1,10 @@
 """A coding as it stands: its starting point with the latest edit of each target laid over it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from django.db.models import Max
+from django.db.models import Max, prefetch_related_objects
 
 from annotator.models import Coding, Edit, Mark
 
@@ -37,10 +38,17 @@ def starting_point(coding: Coding) -> Draft:
 
 
 def current_draft(coding: Coding) -> Draft:
-    draft = starting_point(coding)
-    latest = Edit.objects.filter(pk__in=coding.edits.values("target").annotate(last=Max("pk")).values("last"))
-    for pk, key, target, value in latest.values_list("pk", "key", "target", "value"):
+    return current_drafts([coding])[coding.pk]
+
+
+def current_drafts(codings: Sequence[Coding]) -> dict[int, Draft]:
+    prefetch_related_objects([coding for coding in codings if coding.start is None], "proposal")
+    drafts = {coding.pk: starting_point(coding) for coding in codings}
+    edits = Edit.objects.filter(coding__in=drafts).values("coding", "target")
+    latest = Edit.objects.filter(pk__in=edits.annotate(last=Max("pk")).values("last"))
+    for coding, pk, key, target, value in latest.values_list("coding", "pk", "key", "target", "value"):
+        draft = drafts[coding]
         draft.set(target, value)
         draft.heads[target] = str(key)
         draft.last_edit = max(draft.last_edit, pk)
-    return draft
+    return drafts

@@ -5,11 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import orjson
 from django.db.models import Q
 
 from annotator.formats.errors import quoted
 from annotator.models import Project
 from annotator.queries import worklist
+from annotator.queries.stored_json import as_text
 from modelsvc.errors import UserError
 
 
@@ -42,9 +44,14 @@ class Options:
     seed: int = 0
 
 
+def metadata(project: Project) -> Iterator[tuple[int, dict[str, str]]]:
+    rows = project.sessions.order_by("pk").values_list("pk", as_text("meta")).iterator()
+    return ((pk, orjson.loads(meta)) for pk, meta in rows)
+
+
 def meta_values(project: Project) -> dict[str, set[str]]:
     found = defaultdict(set)
-    for meta in project.sessions.order_by("pk").values_list("meta", flat=True).iterator():
+    for _, meta in metadata(project):
         for field, value in meta.items():
             found[field].add(value)
     return found
@@ -64,7 +71,7 @@ def filters(project: Project, options: Options) -> Iterator[tuple[str, set[int]]
             "with other metadata",
             {
                 pk
-                for pk, meta in sessions.values_list("pk", "meta").iterator()
+                for pk, meta in metadata(project)
                 if all(meta.get(field) in values for field, values in wanted.items())
             },
         )

@@ -4,8 +4,6 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from string import digits
 
-from django.db.models import QuerySet
-
 from annotator import access
 from annotator.formats.context import UNCHECKED, Context
 from annotator.formats.errors import quoted
@@ -13,7 +11,7 @@ from annotator.formats.writing import WRITERS
 from annotator.models import Coding, Member, Project, Snapshot
 from annotator.queries import finals, worklist
 from annotator.queries.codebook import ProjectCodes
-from annotator.queries.export_choices import CHOICES, STATUSES, Options, filters
+from annotator.queries.export_choices import CHOICES, STATUSES, Options, filters, metadata
 from annotator.queries.export_loading import CodedSessions, ProposedSessions
 from annotator.queries.finals import Work
 from annotator.queries.pseudonyms import Pseudonyms
@@ -34,12 +32,13 @@ class Export:
         self, project: Project, what: str, options: Options = EVERYTHING, viewer: Member | None = None
     ) -> None:
         self.project, self.what, self.options = project, what, options
+        # The work first, so that an import which ends in between leaves no coder without a name.
+        self.work = finals.submitted(coding__session__project=project)
         self.names = dict(project.members.order_by("pk").values_list("pk", "name"))
         names = list(self.names.values())
         if unknown := [name for name in options.coders if name not in names]:
             raise UserError(f"There is no coder {quoted(unknown[0])}. There are: {', '.join(names)}.")
         self.pseudonyms = Pseudonyms(names if options.pseudonymise else ())
-        self.work = finals.submitted(coding__member__in=self.names)
         self.sessions = set(project.sessions.values_list("pk", flat=True))
         self.left_out: Counter[str] = Counter()
 
@@ -104,10 +103,13 @@ class Export:
                 (hide.coder(self.names[member]), kind) for member, kind in {(w.member, w.kind) for w in works}
             }
             sessions, independent = self._loader(held, codes), self._independent()
-        metas = self.project.sessions.order_by("pk").values_list("pk", "meta").iterator()
-        fields = {field: None for pk, meta in metas if pk in self.sessions for field in meta}
+        fields = {field: None for pk, meta in metadata(self.project) if pk in self.sessions for field in meta}
         snapshots = {work.snapshot for work in works}
-        ratings = self._snapshots().exclude(ratings={}).values_list("pk", "ratings")
+        ratings = (
+            Snapshot.objects.filter(coding__session__project=self.project)
+            .exclude(ratings={})
+            .values_list("pk", "ratings")
+        )
         rated = {int(scale) for pk, own in ratings if pk in snapshots for scale in own}
         context = Context(
             project=hide.text(self.project.name),
@@ -179,15 +181,12 @@ class Export:
         return [f"Not included: {listed}."] if listed else []
 
     def _with_unchecked_segments(self) -> int:
-        held = {work.snapshot for pk in self.sessions for work in self._held(pk, LOSSLESS)}
-        # The database searches the stored text far faster than the segments could be loaded.
-        found = self._snapshots().filter(
-            segments__icontains='"proposed"', coding__kind__in=Coding.STUDY_KINDS
+        unchecked = set(Snapshot.objects.filter(has_unchecked=True).values_list("pk", flat=True))
+        return sum(
+            work.snapshot in unchecked and work.kind in Coding.STUDY_KINDS
+            for pk in (self.sessions if unchecked else ())
+            for work in self._held(pk, LOSSLESS)
         )
-        return len(held.intersection(found.values_list("pk", flat=True)))
-
-    def _snapshots(self) -> QuerySet[Snapshot]:
-        return Snapshot.objects.filter(current=True, coding__member__in=self.names)
 
     def _asked(self) -> str:
         options, hide = self.options, self.pseudonyms

@@ -25,7 +25,11 @@ class Work(NamedTuple):
 
 def submitted(**snapshot_filters: object) -> dict[int, list[Work]]:
     """By session, in the order in which they were begun. A session with none gives an empty list."""
-    snapshots = corpus.current_snapshots(Coding.Kind.values).filter(**snapshot_filters).order_by("coding")
+    snapshots = (
+        corpus.current_snapshots(Coding.Kind.values)
+        .filter(**snapshot_filters)
+        .order_by("coding__session", "coding")
+    )
     columns = ("coding__session", "pk", "coding__member", "coding__kind", "has_codes", "coding__imported")
     found = defaultdict(list)
     for row in snapshots.values_list(*columns):

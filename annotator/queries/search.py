@@ -4,19 +4,22 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice, repeat
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+import orjson
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, Value
 
 from annotator import access
 from annotator.models import Code, Coding, Mark, Member, SearchText, Session, Snapshot
 from annotator.queries import corpus, worklist
 from annotator.queries.codebook import ProjectCodes
-from annotator.queries.drafts import current_draft
+from annotator.queries.drafts import current_drafts
+from annotator.queries.stored_json import as_text
 from modelsvc.corpus import Message, codable_spans, spans_from_starts
 
 PAGE_SIZE = 50
-SESSIONS_AT_ONCE = 10
+FIRST_BATCHES = (PAGE_SIZE + 10, 4 * PAGE_SIZE)
+MESSAGES_AT_ONCE = 4 * PAGE_SIZE
 CURSOR = r"^[0-9]{1,18}\.[0-9]{1,9}$"
 
 
@@ -90,46 +93,68 @@ class _Search:
         return unsettled.filter(Q(Exists(promising)) | Q(submitted=None) | Q(revised=True))
 
     def hits(self, first_session: int) -> Iterator[Hit]:
-        sessions = self.member.project.sessions.order_by("pk")
-        for term in self.terms:
-            sessions = sessions.filter(search__text__contains=term)
+        for batch in self._promising(first_session):
+            coded = self._marks(list(batch))
+            places = (
+                (session, index)
+                for session, indexes in batch.items()
+                for index in indexes
+                if not self.criteria.needs_coding
+                or any(self._fits(mark) for _, marks in coded[session] for mark in marks[index])
+            )
+            for session, index, message in _messages_at(places):
+                if self.speaker in SearchText.fold(message.speaker):
+                    for coding, marks in coded[session]:
+                        yield from self._segments(session, index, message, coding, marks[index])
+                    if not coded[session]:
+                        yield from self._uncoded(session, index, message)
+
+    def _promising(self, first: int) -> Iterator[dict[Session, Sequence[int]]]:
+        """Batches of sessions, with the messages that hold every term. The first usually fills a page."""
+        sessions = self.member.project.sessions.filter(*SearchText.may_hold(self.terms)).order_by("pk")
         if self.speaker:
             sessions = sessions.filter(search__speakers__contains=self.speaker)
         if self.criteria.needs_coding:
             sessions = sessions.filter(Exists(self.codings.filter(session=OuterRef("pk"))))
-        while batch := list(sessions.filter(pk__gte=first_session)[:SESSIONS_AT_ONCE]):
-            yield from self._hits_among(batch)
-            first_session = batch[-1].pk + 1
+        for term in self.terms:
+            sessions = sessions.filter(search__text__contains=term)
+        text = F("search__text") if self.terms else Value("")
+        for size in chain(FIRST_BATCHES, repeat(corpus.BATCH_SESSIONS)):
+            rows = list(sessions.filter(pk__gte=first).annotate(folded=text).defer("meta")[:size])
+            yield {row: found for row in rows if (found := self._lines(row.folded, row.message_count))}
+            if len(rows) < size:
+                return
+            first = rows[-1].pk + 1
 
-    def _hits_among(self, sessions: Sequence[Session]) -> Iterator[Hit]:
-        messages = corpus.messages_of(sessions)
-        codings = list(self.codings.filter(session__in=sessions).select_related("member").order_by("pk"))
-        submitted = dict(
-            Snapshot.objects.filter(coding__in=codings, current=True).values_list("coding", "segments")
-        )
-        by_session = defaultdict(list)
+    def _lines(self, folded: str, count: int) -> Sequence[int]:
+        lines, found = folded.split("\n"), list(range(count))
+        for term in self.terms:
+            found = [index for index in found if term in lines[index]]
+        return found
+
+    def _marks(self, sessions: Sequence[Session]) -> dict[Session, list[tuple[Coding, list[list[Mark]]]]]:
+        by_id = {session.pk: session for session in sessions}
+        codings = list(self.codings.filter(session__in=by_id).select_related("member").order_by("pk"))
+        settled = [each.pk for each in codings if not each.revised]  # type: ignore[attr-defined]
+        snapshots = Snapshot.objects.filter(coding__in=settled, current=True)
+        marks = {pk: orjson.loads(text) for pk, text in snapshots.values_list("coding", as_text("segments"))}
+        drafts = current_drafts([coding for coding in codings if coding.pk not in marks])
+        marks |= {pk: draft.segments for pk, draft in drafts.items()}
+        found = defaultdict(list)
         for coding in codings:
-            settled = coding.pk in submitted and not coding.revised  # type: ignore[attr-defined]
-            marks = submitted[coding.pk] if settled else current_draft(coding).segments
-            by_session[coding.session_id].append((coding, marks))
-        for session in sessions:
-            for index, message in enumerate(messages[session.pk]):
-                if self.speaker in SearchText.fold(message.speaker) and self._has_words(message.text):
-                    for coding, marks in by_session[session.pk]:
-                        yield from self._segments(session, index, message, coding, marks[index])
-                    if not by_session[session.pk]:
-                        yield from self._uncoded(session, index, message)
+            found[by_id[coding.session_id]].append((coding, marks[coding.pk]))
+        return found
+
+    def _fits(self, mark: Mark) -> bool:
+        has_code = self.wanted is None or mark["code"] in self.wanted
+        return has_code and (mark.get("flag", False) or not self.criteria.flagged)
 
     def _segments(
         self, session: Session, index: int, message: Message, coding: Coding, marks: list[Mark]
     ) -> Iterator[Hit]:
         spans = spans_from_starts(message.text, message.skip, [mark["start"] for mark in marks])
         for mark, (start, end) in zip(marks, spans, strict=True):
-            if (
-                (self.wanted is None or mark["code"] in self.wanted)
-                and (mark.get("flag") or not self.criteria.flagged)
-                and self._has_words(text := message.text[start:end])
-            ):
+            if self._fits(mark) and self._has_words(text := message.text[start:end]):
                 code = self.codes.by_id.get(mark["code"] or 0)
                 yield Hit(session, index, message.speaker, start, text, coding, mark, code)
 
@@ -141,3 +166,10 @@ class _Search:
     def _has_words(self, text: str) -> bool:
         folded = SearchText.fold(text) if self.terms else ""
         return all(term in folded for term in self.terms)
+
+
+def _messages_at(places: Iterator[tuple[Session, int]]) -> Iterator[tuple[Session, int, Message]]:
+    while chunk := list(islice(places, MESSAGES_AT_ONCE)):
+        found = corpus.messages_at([(session.pk, index) for session, index in chunk])
+        # A session may have been erased meanwhile.
+        yield from ((session, n, found[session.pk, n]) for session, n in chunk if (session.pk, n) in found)

@@ -5,8 +5,8 @@ from typing import Any
 from django.db.models import Case, Count, Exists, F, OuterRef, Q, QuerySet, Subquery, When
 from django.db.models.functions import Coalesce
 
-from annotator.models import Assignment, Coding, Edit, Member, Project, Role, Session
-from annotator.queries.corpus import current_snapshots, has_snapshot
+from annotator.models import Assignment, Coding, Edit, Member, Project, Role, Session, Snapshot
+from annotator.queries.corpus import has_snapshot
 
 Kind = Coding.Kind
 # The score in a session's outlook by which each order goes.
@@ -46,26 +46,37 @@ def needs_parse() -> Q:
     return ~Q(has_snapshot()) & ~Q(Exists(Coding.objects.filter(session=OuterRef("pk"), kind=Kind.CODING)))
 
 
-def _people(rows: QuerySet[Any]) -> Coalesce:
-    """How many members the session's rows name."""
+def _people(rows: QuerySet[Any], distinct: bool = False) -> Coalesce:
+    """How many members the session's rows name. Rows of one kind are distinct already."""
     own = rows.filter(session=OuterRef("pk")).values("session")
-    return Coalesce(Subquery(own.annotate(n=Count("member", distinct=True)).values("n")), 0)
+    return Coalesce(Subquery(own.annotate(n=Count("member", distinct=distinct)).values("n")), 0)
+
+
+def _has_second_coding() -> Exists:
+    """Of any kind. An index answers it, so it goes first and spares most sessions the dearer tests."""
+    return Exists(Coding.objects.filter(session=OuterRef("pk"))[1:])
 
 
 def with_coder_count(sessions: QuerySet[Session]) -> QuerySet[Session]:
     """Adds `coders`: how many have submitted independent work. The first pass of two is not that."""
     first_pass = Exists(Coding.objects.filter(session=OuterRef("session"), given_boundaries=True))
     independent = Q(kind=Kind.CODING) | Q(~first_pass, kind=Kind.PARSE)
-    return sessions.annotate(coders=_people(Coding.objects.filter(independent, submitted__isnull=False)))
+    return sessions.annotate(
+        coders=_people(Coding.objects.filter(independent, submitted__isnull=False), distinct=True)
+    )
 
 
 def double_coded(project: Project) -> QuerySet[Session]:
-    return with_coder_count(project.sessions.all()).filter(Q(coders__gt=1))
+    return with_coder_count(project.sessions.filter(_has_second_coding())).filter(Q(coders__gt=1))
+
+
+def _own_snapshot() -> QuerySet[Snapshot]:
+    return Snapshot.objects.filter(coding=OuterRef("pk"), current=True)
 
 
 def finished_codings() -> QuerySet[Coding]:
     """Those that fill a coder's place on a session. An imported one with no codes is only a parse."""
-    with_codes = Q(imported=False) | Q(snapshots__current=True, snapshots__has_codes=True)
+    with_codes = Q(imported=False) | Q(Exists(_own_snapshot().filter(has_codes=True)))
     return Coding.objects.filter(with_codes, kind=Kind.CODING, submitted__isnull=False)
 
 
@@ -76,9 +87,9 @@ def open_assignments() -> QuerySet[Assignment]:
 def short_of_coders(project: Project) -> QuerySet[Session]:
     """Sessions with a place that nobody has filled or been assigned. Adds `vacancies`."""
     wanted = Case(When(in_sample=True, then=2 if has_sample(project) else 1), default=1)
-    sessions = project.sessions.filter(~adjudicated(), reference=None)
     vacancies = wanted - _people(finished_codings()) - _people(open_assignments())
-    return sessions.annotate(vacancies=vacancies).filter(Q(vacancies__gt=0)).order_by("pk")
+    sessions = project.sessions.annotate(vacancies=vacancies).filter(Q(vacancies__gt=0))
+    return sessions.filter(~adjudicated(), reference=None).order_by("pk")
 
 
 def has_seen(member: Member) -> Exists:
@@ -132,7 +143,7 @@ def for_second_coding(member: Member) -> QuerySet[Session]:
 
 
 def adjudicable(project: Project) -> QuerySet[Session]:
-    sessions = project.sessions.annotate(finished=_people(finished_codings()))
+    sessions = project.sessions.filter(_has_second_coding()).alias(finished=_people(finished_codings()))
     return sessions.filter(Q(finished__gt=1))
 
 
@@ -141,10 +152,10 @@ def to_adjudicate(project: Project) -> QuerySet[Session]:
     return adjudicable(project).filter(~adjudicated(), ~in_progress()).order_by("pk")
 
 
-def revised() -> Exists:
+def revised() -> Q:
     """For filtering codings: edited since their last submission."""
     later = Edit.objects.filter(coding=OuterRef("coding"), pk__gt=OuterRef("last_edit"))
-    return Exists(current_snapshots().filter(Exists(later), coding=OuterRef("pk")))
+    return Q(Exists(_own_snapshot().filter(Exists(later))), kind__in=Coding.STUDY_KINDS)
 
 
 def why_locked(coding: Coding) -> str:
@@ -168,9 +179,12 @@ def why_locked(coding: Coding) -> str:
 
 
 def progress(project: Project) -> dict[str, int]:
-    counts = project.sessions.aggregate(
+    return coding_progress(project) | {"double_coded": double_coded(project).count()}
+
+
+def coding_progress(project: Project) -> dict[str, int]:
+    return project.sessions.aggregate(
         sessions=Count("pk"),
         coded=Count("pk", filter=Q(coded())),
         in_progress=Count("pk", filter=Q(in_progress(), ~coded())),
     )
-    return counts | {"double_coded": double_coded(project).count()}

@@ -9,7 +9,7 @@ from annotator.actions import analysing
 from annotator.formats.tables.grid import Grid
 from annotator.formats.tables.xlsx import Workbook
 from annotator.formats.writing import WRITERS
-from annotator.models import Member
+from annotator.models import Member, Session
 from annotator.queries.analysis import Selection
 from annotator.views.pages import download, page
 from modelsvc.analysis.tables import Rows
@@ -18,8 +18,8 @@ from modelsvc.analysis.wording import Basis
 IMAGES = {"svg": "image/svg+xml", "png": "image/png"}
 
 
-def selected(request: HttpRequest, member: Member) -> Selection:
-    return Selection(member.project, request.GET.get("proposals") == "1", member)
+def selected(request: HttpRequest, member: Member, only: Session | None = None) -> Selection:
+    return Selection(member.project, request.GET.get("proposals") == "1", member, only)
 
 
 def shown(

@@ -100,10 +100,11 @@ def _session_rows(selection: Selection, summaries: dict[int, Summary]) -> tables
 @project_view(Role.REVIEWER)
 def report(request: HttpRequest, member: Member, session_id: int) -> HttpResponseBase:
     """Worked out afresh, since one session takes no time."""
-    row, selection = access.in_project(member, Session, session_id), selected(request, member)
+    row = access.in_project(member, Session, session_id)
+    selection = selected(request, member, row)
     if row.pk in selection.blind:
         raise PermissionDenied(STILL_CODING)
-    loaded = next(selection.load(selection.sources.keys() & {row.pk}), None)
+    loaded = next(selection.load(selection.sources), None)
     if not loaded or not loaded.coding.has_codes:
         unsettled = selection.reasons.get(row.pk) == UNSETTLED
         offered = row.pk in selection.proposable and not selection.proposals
