@@ -31,5 +31,5 @@ class JsonCache(BaseCache):
         return CacheEntry.objects.filter(key=key).delete()[0] > 0
 
     def _fields(self, value: Any, timeout: Any) -> dict[str, Any]:
-        seconds = self.default_timeout if timeout is DEFAULT_TIMEOUT else timeout
+        seconds: Any = self.default_timeout if timeout is DEFAULT_TIMEOUT else timeout
         return {"value": value, "expires": timezone.now() + timedelta(seconds=seconds)}

@@ -57,32 +57,14 @@ def record(
     *,
     session: int | None = None,
     person: User | None = None,
+    once: bool = False,
 ) -> None:
     """Call it inside the transaction that does the deed.
 
     `detail` is our own wording, with numbers: never text, a file's or session's name, or anything typed.
+    `once` is for what is repeated without being news, as when a page is reloaded.
     """
-    AuditEvent.objects.create(**_fields(act, project, detail, session, person))
-
-
-def record_once(
-    act: Act,
-    project: Project | None = None,
-    detail: str = "",
-    *,
-    session: int | None = None,
-    person: User | None = None,
-) -> None:
-    """For what is repeated without being news, as when a page is reloaded or a recording comes in pieces."""
-    fields = _fields(act, project, detail, session, person)
-    if not AuditEvent.objects.filter(time__gt=timezone.now() - REPEATS_WITHIN, **fields).exists():
-        AuditEvent.objects.create(**fields)
-
-
-def _fields(
-    act: Act, project: Project | None, detail: str, session: int | None, person: User | None
-) -> dict[str, object]:
-    return {
+    fields = {
         "act": act,
         "project": project,
         "project_name": project.name if project else "",
@@ -91,3 +73,6 @@ def _fields(
         "person": person.username if person else "",
         **_actor.get()()._asdict(),
     }
+    if once and AuditEvent.objects.filter(time__gt=timezone.now() - REPEATS_WITHIN, **fields).exists():
+        return
+    AuditEvent.objects.create(**fields)

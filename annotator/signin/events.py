@@ -47,7 +47,7 @@ def _wrong_password(credentials: dict[str, Any], request: HttpRequest | None = N
     # What was typed is not kept: it may be a password in the wrong box.
     user = accounts.named(credentials.get("username", ""))
     if getattr(request, "axes_locked_out", False):
-        audit.record_once(Act.SIGN_IN_FAILED, detail="Locked out after too many tries", person=user)
+        audit.record(Act.SIGN_IN_FAILED, detail="Locked out after too many tries", person=user, once=True)
     elif user is None:
         refused("No such account")
     else:

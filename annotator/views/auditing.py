@@ -69,17 +69,19 @@ def _record_what_was_given(request: Any, response: HttpResponse) -> None:
             audit.record(Act.EXPORTED, _project(named), detail, session=named.get("session_id"))
     elif route in EXCERPTS:
         if route not in FORMS or request.GET or request.POST:
-            audit.record_once(Act.EXCERPTS, _project(named), EXCERPTS[route])
+            audit.record(Act.EXCERPTS, _project(named), EXCERPTS[route], once=True)
     elif request.method != "GET" and not kind.startswith("text/html"):
         # A save, above all, which must not wait for a second write.
         return
     elif "session_id" in named:
         detail = PARTS_OF_A_SESSION.get(route, "")
-        audit.record_once(Act.VIEWED, _project(named), detail, session=named["session_id"])
+        audit.record(Act.VIEWED, _project(named), detail, session=named["session_id"], once=True)
     elif "coding_id" in named:
         coding = Coding.objects.select_related("member__project", "member__user").get(pk=named["coding_id"])
         owner, detail = coding.member, f"In the editor: {coding.kind}"
-        audit.record_once(Act.VIEWED, owner.project, detail, session=coding.session_id, person=owner.user)
+        audit.record(
+            Act.VIEWED, owner.project, detail, session=coding.session_id, person=owner.user, once=True
+        )
 
 
 def _project(named: dict[str, Any]) -> Project | None:

@@ -1,12 +1,14 @@
 """Nothing fetches a user's URL, loads a pickle, or runs code that came with a model."""
 
 import ast
+import json
 import os
 import pickle
 import socket
 import subprocess
 import sys
 from email.message import EmailMessage
+from functools import cache
 from io import BytesIO
 
 import pytest
@@ -38,10 +40,16 @@ FETCHES = (
 )
 
 
+@cache
 def nodes():
-    for path in SOURCES:
-        for node in ast.walk(ast.parse(path.read_text())):
-            yield path.name, node
+    return [(path.name, node) for path in SOURCES for node in ast.walk(ast.parse(path.read_text()))]
+
+
+def options_in(node):
+    if isinstance(node, ast.keyword):
+        yield node.arg, node.value
+    elif isinstance(node, ast.Dict):
+        yield from zip((getattr(key, "value", None) for key in node.keys), node.values, strict=True)
 
 
 def test_no_module_names_a_way_to_unpickle_or_to_fetch():
@@ -53,21 +61,20 @@ def test_no_module_names_a_way_to_unpickle_or_to_fetch():
             }
         elif isinstance(node, ast.Call) and ast.unparse(node.func).startswith(("torch.", "joblib.", "nltk.")):
             used.add((file, ast.unparse(node.func)))
-        elif isinstance(node, ast.keyword) and node.arg == "allow_pickle":
-            assert ast.unparse(node.value) == "False", file
     assert ("cache.py", "annotator.models.CacheEntry") in used
     banned = tuple(f"{name}." for name in PICKLES + FETCHES)
     assert not [(file, name) for file, name in used if f"{name}.".startswith(banned)]
 
 
-def test_every_pretrained_model_is_loaded_without_its_code():
-    calls = [
-        (file, ast.unparse(node))
+def test_no_module_allows_a_models_code_or_a_pickled_array():
+    told = [
+        (file, ast.unparse(value))
         for file, node in nodes()
-        if isinstance(node, ast.Call) and ast.unparse(node.func).endswith(".from_pretrained")
+        for name, value in options_in(node)
+        if name in ("trust_remote_code", "allow_pickle")
     ]
-    assert calls
-    assert not [file for file, call in calls if "trust_remote_code=False" not in call]
+    assert told
+    assert not [file for file, value in told if value != "False"]
 
 
 def test_the_model_hub_is_sent_no_usage_reports():
@@ -91,13 +98,13 @@ def test_a_worker_refuses_a_pickled_message():
 
 def test_sessions_and_caches_hold_json(db):
     assert SessionStore().serializer is JSONSerializer
-    [cache] = caches.all()
-    assert cache.add("tries", [1.5], 60)
-    assert not cache.add("tries", [], 60)
-    assert CacheEntry.objects.get().value == cache.get("tries") == [1.5]
-    cache.set("tries", [2.5], 0)
-    assert cache.get("tries") is None
-    assert cache.add("tries", [], 60)
+    [store] = caches.all()
+    assert store.add("tries", [1.5], 60)
+    assert not store.add("tries", [], 60)
+    assert CacheEntry.objects.get().value == store.get("tries") == [1.5]
+    store.set("tries", [2.5], 0)
+    assert store.get("tries") is None
+    assert store.add("tries", [], 60)
 
 
 class Trap:
@@ -120,6 +127,29 @@ def test_an_uploaded_pickle_is_never_opened(study, tmp_path):
     with pytest.raises(UserError):
         importing.import_files(study.project, [("sessions.pkl", BytesIO(trap))])
     assert not (tmp_path / "sprung").exists()
+
+
+@pytest.mark.parametrize("model_type", ["bert", "its-own"])
+def test_a_model_that_brings_code_and_a_pickle_is_refused_with_neither_run(tmp_path, monkeypatch, model_type):
+    from modelsvc.encoder.hub import pretrained
+    from modelsvc.name_finding import find_names
+
+    sprung = tmp_path / "sprung"
+    classes = dict.fromkeys(["AutoConfig", "AutoModel", "AutoModelForTokenClassification"], "own.Thing")
+    (tmp_path / "config.json").write_text(json.dumps({"model_type": model_type, "auto_map": classes}))
+    (tmp_path / "own.py").write_text(f"import os\nos.mkdir({str(sprung)!r})\n")
+    for name in ("tokenizer.json", "tokenizer_config.json", "vocab.txt"):
+        (tmp_path / name).write_text("{}")
+    (tmp_path / "pytorch_model.bin").write_bytes(pickle.dumps(Trap(sprung)))
+    if model_type != "bert":
+        (tmp_path / "model.safetensors").touch()
+    # Left to itself, the library asks at the terminal whether to run the code.
+    monkeypatch.setattr("builtins.input", lambda *_: "y")
+    with pytest.raises(UserError):
+        pretrained(str(tmp_path))
+    with pytest.raises(UserError):
+        list(find_names(str(tmp_path), ["Hello, Noor."]))
+    assert not sprung.exists()
 
 
 def test_addresses_in_users_files_are_never_visited(study):

@@ -17,6 +17,11 @@ from tests.study import Study, client_for, user
 NOOR = {"sub": "1001", "preferred_username": "noor", "email": "noor@example.org", "email_verified": True}
 
 
+@pytest.fixture
+def quick_hashes():
+    """Not here: the server has to know the hash."""
+
+
 @pytest.fixture(scope="module")
 def provider():
     with Provider() as running:
