@@ -12,10 +12,11 @@ from annotator.formats.codebook import built_in
 from annotator.formats.reading import read_sessions
 from benchmarks.corpora import shared
 from modelsvc.examples import examples_of
+from modelsvc.fitting import fit_model, fitting_for
 from modelsvc.methods import TaggerSettings
 from modelsvc.progress import silent
 from modelsvc.proposals import propose
-from modelsvc.training import fit_model, fitting_for, shuffled
+from modelsvc.splitting import shuffled
 
 FOLDS = 5
 
@@ -28,7 +29,7 @@ def main(output: Path) -> None:
     settings, lines = TaggerSettings(), []
     for fold in range(FOLDS):
         rest = [example for number, example in enumerate(examples) if number % FOLDS != fold]
-        tagger = fit_model(settings, fitting_for(settings, rest, 0, None), silent)
+        tagger = fit_model(settings, fitting_for(settings, rest), silent)
         held = [example.session for example in examples[fold::FOLDS]]
         for session, proposal in zip(held, propose(held, roles, tagger=tagger, grain="turn"), strict=True):
             segments = [

@@ -7,7 +7,9 @@ from itertools import islice
 from pathlib import Path
 
 from annotator.formats.reading import read_sessions
-from modelsvc.corpus import CodeRoles, Session
+from modelsvc.corpus import Session
+from modelsvc.examples import codes_used, examples_of
+from modelsvc.study import CodeText, Study
 
 
 def shared() -> Path:
@@ -26,5 +28,5 @@ def load(corpus: str, split: str, first: int | None = None) -> list[Session]:
         return [found.session for found in islice(read_sessions(path.name, file), first)]
 
 
-def codes_in(sessions: Sequence[Session]) -> CodeRoles:
-    return {s.code: None for session in sessions for c in session.codings for s in c.segments if s.code}
+def study_of(sessions: Sequence[Session]) -> Study:
+    return Study(tuple(map(CodeText, codes_used(examples_of(sessions)))))

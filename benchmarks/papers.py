@@ -16,7 +16,7 @@ from tempfile import TemporaryDirectory
 from time import perf_counter, process_time
 
 from annotator.formats import jsonl
-from benchmarks.corpora import codes_in, corpus_file, load, shared
+from benchmarks.corpora import corpus_file, load, shared, study_of
 from modelsvc.corpus import Coding, Segment, Session
 from modelsvc.experiments.plan import Plan
 from modelsvc.experiments.results import Result, table
@@ -46,7 +46,7 @@ def print_table(name: str, keep: Path | None) -> None:
     test = load(test_corpus, "test") if test_corpus else []
     plan = replace(plan, test_sessions=tuple(session.id for session in test))
     sessions = load_sessions() + test
-    experiment = Experiment(plan, sessions, codes_in(sessions), None)
+    experiment = Experiment(plan, sessions, study_of(sessions), None)
     print(f"{name}: {experiment.design()}", flush=True)
     saved = keep / f"{name}.json" if keep else None
     rows = json.loads(saved.read_text()) if saved and saved.exists() else []
@@ -66,9 +66,9 @@ def print_table(name: str, keep: Path | None) -> None:
 def first_study() -> None:
     """What the Train button does with 50 conversations, scored from raw turns."""
     sessions, test = load("swda-rare", "train", 50), load("swda-rare", "test")
-    codes = codes_in(sessions)
+    study = study_of(sessions)
     started, started_cpu = perf_counter(), process_time()
-    trained = train(sessions, codes, SegmenterSettings(), TaggerSettings())
+    trained = train(sessions, study, SegmenterSettings(), TaggerSettings())
     print(
         f"Trained in {perf_counter() - started:.0f} s ({process_time() - started_cpu:.0f} s of CPU time)",
         flush=True,
@@ -76,7 +76,7 @@ def first_study() -> None:
     raw = [replace(session, codings=()) for session in test]
     proposed = []
     for session, messages in zip(
-        raw, propose(raw, codes, segmenter=trained.segmenter, tagger=trained.tagger), strict=True
+        raw, propose(raw, study.roles, segmenter=trained.segmenter, tagger=trained.tagger), strict=True
     ):
         segments = (Segment(i, s.start, s.end, s.code) for i, m in enumerate(messages) for s in m.segments)
         proposed.append(replace(session, codings=(Coding("model", tuple(segments), "proposal"),)))

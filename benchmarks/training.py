@@ -23,7 +23,8 @@ from torch.nn.utils.rnn import pad_sequence
 from benchmarks.corpora import load
 from modelsvc.examples import all_dialogues, all_passages, examples_of
 from modelsvc.methods import SegmenterSettings, TaggerSettings
-from modelsvc.neural.loop import PATIENCE, Course, device, run_course
+from modelsvc.neural.devices import device
+from modelsvc.neural.loop import PATIENCE, Course, run_course
 from modelsvc.progress import Progress, silent
 from modelsvc.protocols import Fitting
 from modelsvc.segmenters import crnn, network

@@ -68,6 +68,10 @@ class Session:
     meta: Mapping[str, str] = field(default_factory=dict)
     codings: tuple[Coding, ...] = ()
 
+    @property
+    def characters(self) -> int:
+        return sum(len(message.text) for message in self.messages)
+
 
 def role_allows(code_role: str | None, speaker_role: str | None) -> bool:
     """A speaker whose role is unknown may take any code."""

@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
 from operator import attrgetter
 from typing import TypeVar
 
@@ -12,13 +13,44 @@ from modelsvc.errors import UserError
 from modelsvc.examples import Example, examples_of
 from modelsvc.pacing import divide
 from modelsvc.progress import Progress, silent
-from modelsvc.proposals import ProposedMessage, add_codes, boundaries, cut_messages
+from modelsvc.proposals import ProposedMessage, propose
 from modelsvc.protocols import Segmenter, Tagger
 from modelsvc.scores import BoundaryScores, CodeScore, CodeScores, Confusion, Scores
 
 Count = TypeVar("Count", int, np.ndarray)
 # A coder's code, the proposed one, and the tagger's probability for it.
 Verdict = tuple[str, str | None, float]
+
+
+@dataclass(frozen=True, slots=True)
+class Tally:
+    """What models made of some sessions. Those of separate folds add up."""
+
+    sessions: tuple[str, ...] = ()
+    segments: int = 0
+    # Inner boundaries: the coder's, the proposed ones, and those in both.
+    wanted: int = 0
+    offered: int = 0
+    hits: int = 0
+    recodes: int = 0
+    verdicts: tuple[Verdict, ...] = ()
+
+    def __add__(self, other: "Tally") -> "Tally":
+        return Tally(*(getattr(self, each.name) + getattr(other, each.name) for each in fields(self)))
+
+    @property
+    def corrections(self) -> int:
+        return self.wanted + self.offered - 2 * self.hits + self.recodes
+
+    def scores(self) -> Scores:
+        split = self.wanted + self.offered
+        return Scores(
+            sessions=list(dict.fromkeys(self.sessions)),
+            segments=self.segments,
+            boundaries=BoundaryScores(**_scores(self.hits, self.wanted, self.offered)) if split else None,
+            codes=code_scores(self.verdicts) if self.verdicts else None,
+            corrections_per_100=100 * self.corrections / self.segments,
+        )
 
 
 def evaluate(
@@ -33,53 +65,43 @@ def evaluate(
     examples = examples_of(sessions)
     if not examples:
         raise UserError("There are no coded sessions to score against.")
-    return score_examples(examples, codes, segmenter, tagger, progress)
+    return tally(examples, codes, segmenter, tagger, progress).scores()
 
 
-def score_examples(
+def tally(
     examples: Sequence[Example],
     codes: CodeRoles,
     segmenter: Segmenter | None,
     tagger: Tagger | None,
     progress: Progress,
-) -> Scores:
-    tagging, cutting, coding = divide(progress, bool(tagger), 4 * bool(segmenter), bool(segmenter and tagger))
+) -> Tally:
+    tagging, proposing = divide(progress, bool(tagger), 4 * bool(segmenter))
     coded = [example for example in examples if example.has_codes]
     verdicts = [v for own in judge(tagger, coded, codes, tagging) for v in own] if tagger else []
-    hits = wanted = offered = 0
-    recodes = sum(gold != proposed for gold, proposed, _ in verdicts)
-    if segmenter:
-        cut = []
-        for example, gaps in zip(
-            examples, segmenter.gaps([e.passages for e in examples], cutting), strict=True
-        ):
-            cuts = [boundaries(own, segmenter.tuned["threshold"]) for own in gaps]
-            for passage, own in zip(example.passages, cuts, strict=True):
-                hits += len(own & passage.cuts[0])
-                wanted += len(passage.cuts[0])
-                offered += len(own)
-            cut.append(cut_messages(example.session, example.passages, gaps, cuts))
-        if tagger:
-            proposals = add_codes([example.session for example in examples], cut, tagger, codes, coding)
-            recodes = sum(map(_recodes, examples, proposals))
-    segments = sum(len(example.codings[0].segments) for example in examples)
-    return Scores(
-        sessions=[example.session.id for example in examples],
-        segments=segments,
-        boundaries=BoundaryScores(**_scores(hits, wanted, offered)) if wanted + offered else None,
-        codes=code_scores(verdicts) if verdicts else None,
-        corrections_per_100=100 * (wanted + offered - 2 * hits + recodes) / segments,
+    total = Tally(
+        sessions=tuple(example.session.id for example in examples),
+        segments=sum(len(example.codings[0].segments) for example in examples),
+        verdicts=tuple(verdicts),
     )
+    if not segmenter:
+        return replace(total, recodes=sum(gold != proposed for gold, proposed, _ in verdicts))
+    blank = [replace(example.session, codings=()) for example in examples]
+    proposals = propose(blank, codes, segmenter=segmenter, tagger=tagger, progress=proposing)
+    total = sum(map(_corrections, examples, proposals), total)
+    return total if tagger else replace(total, recodes=0)
 
 
-def _recodes(example: Example, proposal: Sequence[ProposedMessage]) -> int:
-    """Once split and merged, a segment holds the code that was proposed at its first character."""
-    count = 0
+def _corrections(example: Example, proposal: Sequence[ProposedMessage]) -> Tally:
+    free = {(passage.message, passage.offset) for passage in example.passages}
+    wanted = {(segment.message, segment.start) for segment in example.codings[0].segments} - free
+    offered = {(index, s.start) for index, message in enumerate(proposal) for s in message.segments} - free
+    recodes = 0
     for segment in example.codings[0].segments:
+        # Once split and merged, a segment holds the code that was proposed at its first character.
         proposed = proposal[segment.message].segments
         held = proposed[bisect_right(proposed, segment.start, key=attrgetter("start")) - 1]
-        count += segment.code not in (None, held.code)
-    return count
+        recodes += segment.code not in (None, held.code)
+    return Tally(wanted=len(wanted), offered=len(offered), hits=len(wanted & offered), recodes=recodes)
 
 
 def judge(

@@ -3,7 +3,9 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from importlib import import_module
+from pathlib import PurePath
 from types import ModuleType
+from typing import Final
 
 from modelsvc.errors import UserError
 
@@ -47,6 +49,17 @@ SEGMENTERS: Mapping[str, Method] = {
         "modelsvc.segmenters.crnn",
         (*_FEATURES, *_VECTORS),
     ),
+    "encoder": Method(
+        "Encoder",
+        "A pretrained transformer, tuned from a starter. It finds boundaries and codes in one reading.",
+        "modelsvc.segmenters.encoder",
+        ("encoder",),
+    ),
+    "quick": Method(
+        "Quick learner",
+        "Adjusts a starter's boundaries to the coders' habits. Trains in seconds.",
+        "modelsvc.segmenters.quick",
+    ),
     "whole": Method(
         "Whole messages",
         "Never splits a message. For studies that give each turn one code.",
@@ -60,6 +73,23 @@ TAGGERS: Mapping[str, Method] = {
         "Reads each segment with those just before it, and takes extra care over rare codes.",
         "modelsvc.taggers.bilstm",
         ("context", "previous_tags", "speaker", *_VECTORS, "encoder"),
+    ),
+    "encoder": Method(
+        "Encoder",
+        "A pretrained transformer, tuned from a starter. Best once there are many sessions.",
+        "modelsvc.taggers.encoder",
+        ("encoder",),
+    ),
+    "quick": Method(
+        "Quick learner",
+        "Weighs what a starter sees in each segment, with the codebook's definitions. Trains in seconds.",
+        "modelsvc.taggers.quick",
+    ),
+    "blend": Method(
+        "Blend",
+        "The encoder and the quick learner, each with half a vote.",
+        "modelsvc.taggers.blend",
+        ("encoder",),
     ),
 }
 
@@ -82,6 +112,8 @@ FEATURE_SETS: Mapping[str, tuple[bool, bool]] = {
 }
 
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+# In place of settings: compare the methods, and keep the best.
+AUTO: Final = "auto"
 MAX_CONTEXT = 3
 MAX_EMBEDDING_SIZE = 1024
 
@@ -101,6 +133,16 @@ def check_switch(name: str, value: object) -> None:
         raise UserError(f"{name} must be true or false; “{value}” is neither.")
 
 
+def check_encoder(value: object) -> None:
+    if not isinstance(value, str) or not value.strip():
+        raise UserError("The encoder must be a model's hub name or its folder.")
+
+
+def _encoder_label(method: Method, encoder: str) -> str:
+    other = "encoder" in method.uses and encoder != DEFAULT_ENCODER
+    return f"{method.title}, {PurePath(encoder).name}" if other else method.title
+
+
 def _vectors_label(embeddings: str, size: int) -> str:
     return f"{size}-d {EMBEDDINGS[embeddings]}" if embeddings in SIZED_EMBEDDINGS else EMBEDDINGS[embeddings]
 
@@ -114,6 +156,8 @@ class SegmenterSettings:
     embedding_size: int = 300
     # The MLP's n: how many tokens it sums on each side of a gap.
     window: int = 2
+    # A hub name or a folder.
+    encoder: str = DEFAULT_ENCODER
 
     def __post_init__(self) -> None:
         check_choice("The segmenter", self.method, SEGMENTERS)
@@ -122,11 +166,12 @@ class SegmenterSettings:
         check_choice("A segmenter's embeddings", self.embeddings, SEGMENTER_EMBEDDINGS)
         check_number("The embedding size", self.embedding_size, 2, MAX_EMBEDDING_SIZE)
         check_number("The window", self.window, 1, 10)
+        check_encoder(self.encoder)
 
     @property
     def label(self) -> str:
         method = SEGMENTERS[self.method]
-        parts = [method.title]
+        parts = [_encoder_label(method, self.encoder)]
         if "pos" in method.uses:
             parts.append("words" + " + punctuation" * self.punctuation + " + POS" * self.pos)
         if "embeddings" in method.uses:
@@ -145,7 +190,7 @@ class TaggerSettings:
     speaker: bool = True
     embeddings: str = "random"
     embedding_size: int = 100
-    # A hub name or a folder, for contextual embeddings.
+    # A hub name or a folder. The BiLSTM reads it for contextual embeddings only.
     encoder: str = DEFAULT_ENCODER
 
     def __post_init__(self) -> None:
@@ -155,15 +200,16 @@ class TaggerSettings:
         check_switch("Speaker", self.speaker)
         check_choice("A tagger's embeddings", self.embeddings, EMBEDDINGS)
         check_number("The embedding size", self.embedding_size, 2, MAX_EMBEDDING_SIZE)
-        if not isinstance(self.encoder, str) or not self.encoder.strip():
-            raise UserError("The encoder must be a model's hub name or its folder.")
+        check_encoder(self.encoder)
 
     @property
     def reads_tags(self) -> bool:
-        return self.previous_tags and self.context > 0
+        return "previous_tags" in TAGGERS[self.method].uses and self.previous_tags and self.context > 0
 
     @property
     def label(self) -> str:
+        if "context" not in TAGGERS[self.method].uses:
+            return _encoder_label(TAGGERS[self.method], self.encoder)
         context = f"{self.context} previous" if self.context else "no context"
         context += " + tags" * self.reads_tags + " + speaker" * self.speaker
         vectors = _vectors_label(self.embeddings, self.embedding_size)

@@ -7,8 +7,9 @@ from typing import Any
 
 from transformers import AutoModelForTokenClassification, AutoTokenizer, logging, pipeline
 
+from modelsvc.encoder.locating import EncoderMissing, locate
 from modelsvc.errors import UserError
-from modelsvc.neural.loop import device
+from modelsvc.neural.devices import device
 
 # The model is likelier to take a product or a capitalised word for a name below this.
 LEAST_SCORE = 0.6
@@ -21,11 +22,10 @@ def _load(name: str) -> Any:
     logging.set_verbosity_error()
     logging.disable_progress_bar()
     try:
-        model = AutoModelForTokenClassification.from_pretrained(
-            name, use_safetensors=True, trust_remote_code=False
-        )
-        tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False, model_max_length=512)
-    except (OSError, ValueError) as error:
+        folder, safely = locate(name), {"trust_remote_code": False, "local_files_only": True}
+        model = AutoModelForTokenClassification.from_pretrained(folder, use_safetensors=True, **safely)
+        tokenizer = AutoTokenizer.from_pretrained(folder, model_max_length=512, **safely)
+    except (OSError, ValueError, EncoderMissing) as error:
         raise UserError(
             f"The name model “{name}” could not be loaded. Check that this machine can reach the model hub, "
             "or set TURNMARK_NAME_MODEL to a folder that holds the model in safetensors form."

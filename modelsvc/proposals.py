@@ -1,21 +1,19 @@
 """Proposed boundaries and codes, from models or from rules. Light: the models bring their own libraries."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from modelsvc.corpus import GRAINS, CodeRoles, Message, Segment, Session, spans_from_starts
 from modelsvc.errors import UserError
-from modelsvc.examples import Dialogue, Passage, Utterance, dialogue_of, passages_of
+from modelsvc.examples import Passage, dialogue_of, dialogue_of_turns, in_groups, passages_of
 from modelsvc.methods import check_choice
 from modelsvc.progress import Progress, part, silent
 from modelsvc.protocols import LIKELIEST, Gaps, Likeliest, Segmenter, Tagger
-from modelsvc.segmenters import rules
+from modelsvc.segmenters.rules import JOINED, RuleSegmenter
 
 # Further places to split are offered from this probability up.
 WORTH_OFFERING = 0.05
-# Sessions go to the models in groups of about this many characters, so that memory stays bounded.
-GROUP_CHARACTERS = 200_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,15 +42,17 @@ def propose(
 ) -> list[list[ProposedMessage]]:
     """A proposal for each message of each session. A session's first coding, if any, fixes its boundaries."""
     check_choice("The grain", grain, GRAINS)
+    segmenter = segmenter or RuleSegmenter(grain)
     proposals: list[list[ProposedMessage]] = []
-    for group in _groups(sessions):
+    for group in in_groups(sessions, lambda session: session.characters):
         report = part(progress, len(proposals) / len(sessions), (len(proposals) + len(group)) / len(sessions))
         report(0, "Proposing")
-        cut = _segment(group, segmenter, grain, part(report, 0, 0.8))
+        passages = [passages_of(session, session.codings[:1]) for session in group]
+        cut = _segment(group, passages, segmenter, part(report, 0, 0.8))
         if tagger:
-            cut = add_codes(group, cut, tagger, codes, part(report, 0.8, 1))
+            cut = _add_codes(group, passages, cut, tagger, codes, part(report, 0.8, 1))
         for session, messages in zip(group, cut, strict=True):
-            if grain == "thought" and not segmenter and not session.codings:
+            if segmenter.tuned.get("joins") and not session.codings:
                 messages = [_join_thoughts(*pair) for pair in zip(session.messages, messages, strict=True)]
             proposals.append(messages)
     return proposals
@@ -70,34 +70,21 @@ def tag_next(
     if len(earlier_codes) >= len(messages):
         raise UserError("There are more earlier codes than earlier utterances.")
     known = dict(enumerate(earlier_codes))
-    utterances = [Utterance(m.text.strip(), m.speaker, m.role, known.get(i)) for i, m in enumerate(messages)]
-    return tagger.tag([Dialogue(utterances)], codes, silent, given=True)[0][-1]
-
-
-def _groups(sessions: Sequence[Session]) -> Iterator[list[Session]]:
-    group, size = [], 0
-    for session in sessions:
-        group.append(session)
-        size += sum(len(message.text) for message in session.messages)
-        if size >= GROUP_CHARACTERS:
-            yield group
-            group, size = [], 0
-    if group:
-        yield group
+    dialogue = dialogue_of_turns([(message, known.get(index)) for index, message in enumerate(messages)])
+    return tagger.tag([dialogue], codes, silent, given=True)[0][-1]
 
 
 def _segment(
-    sessions: Sequence[Session], segmenter: Segmenter | None, grain: str, progress: Progress
+    sessions: Sequence[Session],
+    passages: Sequence[Sequence[Passage]],
+    segmenter: Segmenter,
+    progress: Progress,
 ) -> list[list[ProposedMessage]]:
-    passages = [passages_of(session, session.codings[:1]) for session in sessions]
-    if segmenter:
-        gaps, threshold = segmenter.gaps(passages, progress), segmenter.tuned["threshold"]
-    else:
-        gaps, threshold = [[rules.rule_gaps(p.text, grain) for p in own] for own in passages], rules.THRESHOLD
+    gaps, threshold = segmenter.gaps(passages, progress), segmenter.tuned["threshold"]
     proposals = []
     for session, own, found in zip(sessions, passages, gaps, strict=True):
         cuts = [p.cuts[0] if p.cuts else boundaries(g, threshold) for p, g in zip(own, found, strict=True)]
-        proposals.append(cut_messages(session, own, found, cuts))
+        proposals.append(_cut_messages(session, own, found, cuts))
     return proposals
 
 
@@ -105,7 +92,7 @@ def boundaries(gaps: Gaps, threshold: float) -> frozenset[int]:
     return frozenset(at for at, chance in gaps if chance >= threshold)
 
 
-def cut_messages(
+def _cut_messages(
     session: Session, passages: Sequence[Passage], gaps: Sequence[Gaps], chosen: Sequence[frozenset[int]]
 ) -> list[ProposedMessage]:
     """Cut each passage at the chosen places, and offer the other gaps as splits."""
@@ -133,16 +120,19 @@ def _best_first(splits: Gaps) -> tuple[tuple[int, float], ...]:
     return tuple(sorted(splits, key=lambda split: (-split[1], split[0])))
 
 
-def add_codes(
+def _add_codes(
     sessions: Sequence[Session],
+    passages: Sequence[Sequence[Passage]],
     cut: Sequence[Sequence[ProposedMessage]],
     tagger: Tagger,
     codes: CodeRoles,
     progress: Progress,
 ) -> list[list[ProposedMessage]]:
     dialogues = [
-        dialogue_of(session, (Segment(i, s.start, s.end) for i, m in enumerate(messages) for s in m.segments))
-        for session, messages in zip(sessions, cut, strict=True)
+        dialogue_of(
+            session, own, (Segment(i, s.start, s.end) for i, m in enumerate(messages) for s in m.segments)
+        )
+        for session, own, messages in zip(sessions, passages, cut, strict=True)
     ]
     ranked = (likeliest for own in tagger.tag(dialogues, codes, progress) for likeliest in own)
     return [
@@ -167,7 +157,7 @@ def _join_thoughts(message: Message, proposed: ProposedMessage) -> ProposedMessa
         skipped = last and any(last.end <= start < segment.start for start, _ in message.skip)
         if last and segment.code is not None and segment.code == last.code and not skipped:
             runs[-1].append(segment)
-            splits.append((segment.start, rules.JOINED))
+            splits.append((segment.start, JOINED))
         else:
             runs.append([segment])
     joined = tuple(_coded(run[0].start, run[-1].end, _mean_likeliest(run)) for run in runs)

@@ -10,14 +10,19 @@ A method's module, named in modelsvc.methods, has three functions:
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from modelsvc.corpus import CodeRoles
 from modelsvc.examples import Dialogue, Example, Passage
 from modelsvc.methods import SegmenterSettings, TaggerSettings
 from modelsvc.progress import Progress
+from modelsvc.study import Study
 
-# Each place inside a passage where a segment could start, in order, with the probability that one does.
+if TYPE_CHECKING:
+    import numpy as np
+
+# Places inside a passage where a segment could start, in order, with the probability that one does.
+# Those with next to none may be left out.
 Gaps = list[tuple[int, float]]
 # Up to three codes with their probabilities, best first. Empty if the speaker's role allows none.
 Likeliest = tuple[tuple[str, float], ...]
@@ -33,10 +38,19 @@ class Fitting:
     vectors: Path | None = None
     # The `tuned` of an earlier fit, which a refit on all sessions uses in place of validation.
     tuned: Mapping[str, float] = field(default_factory=dict)
+    study: Study = field(default_factory=Study)
+    # Where methods that are fitted side by side keep the work that they have in common.
+    shared: dict[object, Any] = field(default_factory=dict)
+
+    @property
+    def everything(self) -> list[Example]:
+        """For methods that need no validation."""
+        return [*self.train, *self.validation]
 
 
 class Model(Protocol):
-    # A segmenter's "threshold", and a network's "epochs" if validation chose them.
+    # A segmenter's "threshold", a tagger's "temperature", and a network's "epochs" if validation chose them.
+    # A segmenter with "joins" finds sentences, and neighbours with the same code are then joined.
     tuned: dict[str, float]
 
     def save(self, folder: Path) -> dict[str, Any]:
@@ -57,7 +71,12 @@ class Tagger(Model, Protocol):
     def tag(
         self, dialogues: Sequence[Dialogue], codes: CodeRoles, progress: Progress, *, given: bool = False
     ) -> list[list[Likeliest]]:
-        """Per dialogue and utterance, from left context alone.
+        """Per dialogue and utterance. modelsvc.taggers.ranking gives it to every tagger.
 
         Earlier codes are its own predictions or, with `given`, the utterances' codes where they have one.
         """
+
+    def chances(
+        self, dialogues: Sequence[Dialogue], codes: CodeRoles, progress: Progress, *, given: bool = False
+    ) -> "np.ndarray":
+        """(utterances, self.codes) before calibration, with 0 for a code that the speaker may not take."""

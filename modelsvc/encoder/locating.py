@@ -3,12 +3,15 @@
 import os
 from pathlib import Path
 
+from cachetools.func import ttl_cache
+
 from modelsvc.errors import UserError
 from modelsvc.methods import DEFAULT_ENCODER
 
 FOLDER_VARIABLE = "TURNMARK_ENCODER_FOLDER"
-WEIGHTS = "model.safetensors"
-_FILES = (WEIGHTS, "config.json", "tokenizer.json", "tokenizer_config.json")
+_FILES = ("model.safetensors", "config.json", "tokenizer.json", "tokenizer_config.json")
+# Older models have these in place of tokenizer.json.
+_VOCABULARIES = ("vocab.txt", "vocab.json", "merges.txt")
 
 
 class EncoderMissing(UserError):
@@ -29,17 +32,28 @@ def locate(name: str) -> Path:
         if not _complete(Path(supplied or name)):
             raise unavailable(name, "is missing from the folder that was named for it")
         return Path(supplied or name)
+    if folder := _from_hub(name):
+        return folder
+    raise unavailable(name, "is not on this machine, and could not be downloaded")
+
+
+# Behind a firewall each try can take many seconds, so the answer stands for a while.
+@ttl_cache(ttl=300)
+def _from_hub(name: str) -> Path | None:
     from huggingface_hub import snapshot_download
 
     for offline in (True, False):
         try:
-            folder = Path(snapshot_download(name, allow_patterns=list(_FILES), local_files_only=offline))
+            folder = Path(
+                snapshot_download(name, allow_patterns=[*_FILES, *_VOCABULARIES], local_files_only=offline)
+            )
         except Exception:
             continue
         if _complete(folder):
             return folder
-    raise unavailable(name, "is not on this machine, and could not be downloaded")
+    return None
 
 
 def _complete(folder: Path) -> bool:
-    return all((folder / file).is_file() for file in _FILES)
+    weights, config, tokenizer, _ = ((folder / file).is_file() for file in _FILES)
+    return weights and config and (tokenizer or any((folder / file).is_file() for file in _VOCABULARIES))

@@ -84,6 +84,7 @@ class Plan:
             *self._task_axes(),
             _axis(self.embeddings, "embeddings"),
             _axis(self.sizes, "embedding_size"),
+            _axis((self.encoder,), "encoder"),
         ]
         rows: dict[str, Settings] = {}
         for choice in product(*(axis or [{}] for axis in axes)):
@@ -104,7 +105,7 @@ class Plan:
             ]
             return [features, _axis(self.windows, "window")]
         contexts = [dict(zip(("context", "previous_tags"), CONTEXTS[c], strict=True)) for c in self.contexts]
-        return [contexts, _axis(self.speakers, "speaker"), _axis((self.encoder,), "encoder")]
+        return [contexts, _axis(self.speakers, "speaker")]
 
 
 def _axis(values: tuple[object, ...], setting: str) -> list[dict[str, Any]]:

@@ -1,33 +1,27 @@
 """Running an experiment: each row is trained and scored on the same folds."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from math import ceil
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from modelsvc.corpus import CodeRoles, Session
+from modelsvc.corpus import Session
 from modelsvc.errors import UserError
 from modelsvc.evaluation import Verdict, code_scores, judge
-from modelsvc.examples import Example, examples_of
+from modelsvc.examples import Example, examples_of, has_boundaries
 from modelsvc.experiments.intervals import Samples, boundary_samples, code_samples, estimate, thinned_curve
 from modelsvc.experiments.plan import Plan
 from modelsvc.experiments.results import COLUMNS, MAIN_SCORE, LearningCurve, LearningPoint, Result, Row
+from modelsvc.fitting import check_vectors_supplied, effort, fit_model, fitting_for, usable
 from modelsvc.methods import Settings, TaggerSettings
 from modelsvc.pacing import divide, labelled
 from modelsvc.progress import Progress, silent
 from modelsvc.segmenters.threshold import pooled, predict_outcomes
-from modelsvc.training import (
-    check_vectors_supplied,
-    effort,
-    fit_model,
-    fitting_for,
-    has_boundaries,
-    shuffled,
-    usable,
-)
+from modelsvc.splitting import Fold, holding_out, shuffled
+from modelsvc.study import Study
 
 # The learning curve's points before the last, as shares of the training sessions.
 CURVE_SHARES = (1 / 8, 1 / 4, 1 / 2)
@@ -37,22 +31,16 @@ WORTHWHILE_GAIN = 0.02
 FEWEST_TO_LEVEL_OFF = 8
 
 
-@dataclass(frozen=True, slots=True)
-class Fold:
-    train: Sequence[Example]
-    test: Sequence[Example]
-
-
 def run(
     plan: Plan,
     sessions: Sequence[Session],
-    codes: CodeRoles,
+    study: Study,
     *,
     vectors: Path | None = None,
     progress: Progress = silent,
 ) -> Result:
     progress(0, "Reading the sessions")
-    experiment = Experiment(plan, sessions, codes, vectors)
+    experiment = Experiment(plan, sessions, study, vectors)
     settings, folds = plan.rows(), experiment.folds
     efforts = [experiment.effort(each, folds) for each in settings]
     smaller = experiment.smaller_folds() if plan.learning_curve else []
@@ -81,10 +69,8 @@ def run(
 
 
 class Experiment:
-    def __init__(
-        self, plan: Plan, sessions: Sequence[Session], codes: CodeRoles, vectors: Path | None
-    ) -> None:
-        self.plan, self.codes, self.vectors = plan, codes, vectors
+    def __init__(self, plan: Plan, sessions: Sequence[Session], study: Study, vectors: Path | None) -> None:
+        self.plan, self.study, self.vectors = plan, study, vectors
         check_vectors_supplied(plan.rows(), vectors)
         examples = usable(plan.rows()[0], shuffled(examples_of(sessions), plan.seed))
         self.folds = _fixed_fold(plan, examples) if plan.test_sessions else _rotating_folds(plan, examples)
@@ -118,7 +104,9 @@ class Experiment:
         """Each fold's model, with the sessions to score it on. One is in memory at a time."""
         for fold, report in zip(folds, divide(progress, *[1] * len(folds)), strict=True):
             training, scoring = divide(report, 12 * len(fold.train), len(fold.test))
-            fitting = fitting_for(settings, fold.train, self.plan.seed, self.vectors)
+            fitting = fitting_for(
+                settings, fold.train, seed=self.plan.seed, vectors=self.vectors, study=self.study
+            )
             yield fit_model(settings, fitting, training), fold.test, scoring
 
     def _score_segmenters(
@@ -138,9 +126,9 @@ class Experiment:
         gold: list[list[Verdict]] = []
         for model, test, progress in models:
             first, second = divide(progress, 1, model.settings.reads_tags)
-            predicted += judge(model, test, self.codes, first)
+            predicted += judge(model, test, self.study.roles, first)
             if model.settings.reads_tags:
-                gold += judge(model, test, self.codes, second, gold_context=True)
+                gold += judge(model, test, self.study.roles, second, gold_context=True)
         verdicts = [verdict for own in predicted for verdict in own]
         scores = code_scores(verdicts)
         row["per_code"], row["confusion"] = scores["per_code"], scores["confusion"]
@@ -195,13 +183,7 @@ def _rotating_folds(plan: Plan, examples: Sequence[Example]) -> list[Fold]:
             f"{plan.folds}-fold cross-validation needs at least {plan.folds} coded sessions, and the "
             f"project has {len(examples)}. Code more sessions, or choose fewer folds."
         )
-    return [
-        Fold(
-            [e for index, e in enumerate(examples) if index % plan.folds != fold],
-            examples[fold :: plan.folds],
-        )
-        for fold in range(plan.folds)
-    ]
+    return [holding_out(examples[fold :: plan.folds], examples) for fold in range(plan.folds)]
 
 
 def _fixed_fold(plan: Plan, examples: Sequence[Example]) -> list[Fold]:

@@ -11,11 +11,13 @@ import torch
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
+from modelsvc.errors import UserError
+from modelsvc.neural.devices import device, is_out_of_memory, mixed_precision, release
 from modelsvc.pacing import divide
 from modelsvc.progress import Progress
 
 Network = TypeVar("Network", bound=nn.Module)
-Batch = TypeVar("Batch")
+Batch = TypeVar("Batch", bound=Sequence[Any] | Tensor)
 
 WEIGHTS_FILE = "weights.safetensors"
 # Epochs without a better validation score before training stops.
@@ -25,8 +27,14 @@ PATIENCE = 3
 AVERAGED_SHARE = 0.2
 
 
-def device() -> torch.device:
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+def _optimiser(network: nn.Module, rate: float) -> torch.optim.Adam:
+    tables = {module.weight for module in network.modules() if isinstance(module, nn.Embedding)}
+    # The momentum of a rare word would decay into subnormal floats, which are very slow on a CPU.
+    groups: list[dict[str, Any]] = [
+        {"params": [weight for weight in network.parameters() if weight in tables], "betas": (0.0, 0.999)},
+        {"params": [weight for weight in network.parameters() if weight not in tables]},
+    ]
+    return torch.optim.Adam(groups, lr=rate, fused=True)
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +47,11 @@ class Course(Generic[Network, Batch]):
     validate: Callable[[Network, Progress], float] | None = None
     # Validation starts after this epoch, so it cannot stop training sooner.
     fewest_epochs: int = 1
+    optimiser: Callable[[Network, float], torch.optim.Optimizer] = _optimiser
+    # The share of the learning rate to use, given the share of the course that is done.
+    pace: Callable[[float], float] = lambda done: 1.0
+    # Mixed precision pays for large matrices, and not for small recurrent networks.
+    mixed: bool = False
 
 
 def run_course(
@@ -48,18 +61,24 @@ def run_course(
     rng = np.random.default_rng(seed)
     average = deepcopy(network).to(device()).eval()
     network.to(device()).train()
-    optimiser = _optimiser(network, course.rate)
-    weights, averaged = list(network.parameters()), list(average.parameters())
+    optimiser = course.optimiser(network, course.rate)
+    rates = [group["lr"] for group in optimiser.param_groups]
+    weights, averaged = ([w for w in each.parameters() if w.requires_grad] for each in (network, average))
     best_score, best_epoch, best = -np.inf, 0, average.state_dict()
-    step = 0
+    step, parts = 0, 1
     for epoch, report in enumerate(divide(progress, *[1] * course.epochs), 1):
         validate = course.validate if epoch >= course.fewest_epochs else None
         learning, checking = divide(report, 1, 0.08 if validate else 0)
         batches = course.batches(rng)
         for index, batch in enumerate(batches):
             learning(index / len(batches), "Training")
-            optimiser.zero_grad()
-            course.loss(network, batch).backward()
+            for group, rate in zip(optimiser.param_groups, rates, strict=True):
+                group["lr"] = rate * course.pace((epoch - 1 + index / len(batches)) / course.epochs)
+            while not _learn(network, course, batch, parts, optimiser):
+                if parts >= len(batch):
+                    raise UserError("There is not enough memory to train this model. Choose a smaller one.")
+                parts *= 2
+                release()
             optimiser.step()
             with torch.no_grad():
                 for kept, weight in zip(averaged, weights, strict=True):
@@ -76,14 +95,23 @@ def run_course(
     return {"epochs": best_epoch} if course.validate else {}
 
 
-def _optimiser(network: nn.Module, rate: float) -> torch.optim.Adam:
-    tables = {module.weight for module in network.modules() if isinstance(module, nn.Embedding)}
-    # The momentum of a rare word would decay into subnormal floats, which are very slow on a CPU.
-    groups: list[dict[str, Any]] = [
-        {"params": [weight for weight in network.parameters() if weight in tables], "betas": (0.0, 0.999)},
-        {"params": [weight for weight in network.parameters() if weight not in tables]},
-    ]
-    return torch.optim.Adam(groups, lr=rate, fused=True)
+def _learn(
+    network: Network, course: Course[Network, Any], batch: Any, parts: int, optimiser: torch.optim.Optimizer
+) -> bool:
+    """Gather the batch's gradients, in that many parts. False if memory ran out."""
+    optimiser.zero_grad()
+    size = -(-len(batch) // parts)
+    try:
+        for start in range(0, len(batch), size):
+            part = batch[start : start + size]
+            with mixed_precision(course.mixed):
+                loss = course.loss(network, part)
+            (loss * (len(part) / len(batch))).backward()
+    except RuntimeError as error:
+        if not is_out_of_memory(error):
+            raise
+        return False
+    return True
 
 
 def save_weights(network: nn.Module, folder: Path) -> None:

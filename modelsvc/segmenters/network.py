@@ -16,8 +16,9 @@ from torch import Tensor, nn
 
 from modelsvc.examples import Example, Passage, all_passages, token_estimate
 from modelsvc.methods import SegmenterSettings
+from modelsvc.neural.devices import device
 from modelsvc.neural.dropout import SequenceDropout
-from modelsvc.neural.loop import Course, device, load_weights, run_course, save_weights
+from modelsvc.neural.loop import Course, load_weights, run_course, save_weights
 from modelsvc.neural.words import EDGE, SPREAD, Vocabulary, WordVectors, build_lexicon, lexicon_effort
 from modelsvc.pacing import divide, watched
 from modelsvc.pos.tagger import POS_EFFORT, pos_tags, tag_names

@@ -1,9 +1,14 @@
-"""Boundaries from punctuation alone, for a project that has no segmenter yet."""
+"""Boundaries from punctuation alone, for when no model is at hand."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
 
 import regex
 
+from modelsvc.examples import Passage
+from modelsvc.methods import SegmenterSettings
+from modelsvc.progress import Progress
 from modelsvc.protocols import Gaps
 from modelsvc.tokens import SPACE
 
@@ -81,3 +86,15 @@ def rule_gaps(text: str, grain: str) -> Gaps:
     """The places where punctuation suggests a split in a passage's text."""
     weights = _WEIGHTS[grain]
     return [(position, weights[kind]) for position, kind in _candidates(text)]
+
+
+class RuleSegmenter:
+    def __init__(self, grain: str) -> None:
+        self.grain, self.settings = grain, SegmenterSettings(method="quick")
+        self.tuned = {"threshold": THRESHOLD, "joins": float(grain == "thought")}
+
+    def gaps(self, sessions: Sequence[Sequence[Passage]], progress: Progress) -> list[list[Gaps]]:
+        return [[rule_gaps(passage.text, self.grain) for passage in passages] for passages in sessions]
+
+    def save(self, folder: Path) -> dict[str, Any]:
+        return {"grain": self.grain}

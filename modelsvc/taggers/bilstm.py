@@ -1,7 +1,6 @@
 """Nasreen's hierarchical BiLSTM tagger: training, and tagging from left to right."""
 
 from collections.abc import Sequence
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -10,16 +9,18 @@ import torch
 from sklearn.metrics import average_precision_score
 from torch import Tensor, nn
 
-from modelsvc.corpus import CodeRoles, role_allows
-from modelsvc.examples import Dialogue, Example, all_dialogues, token_estimate
+from modelsvc.corpus import CodeRoles
+from modelsvc.examples import Dialogue, Example, all_dialogues, codes_used, token_estimate
 from modelsvc.methods import TaggerSettings
-from modelsvc.neural.loop import Course, device, load_weights, run_course, save_weights
+from modelsvc.neural.devices import device
+from modelsvc.neural.loop import Course, load_weights, run_course, save_weights
 from modelsvc.neural.words import UNKNOWN, Vocabulary, WordVectors, build_lexicon, lexicon_effort
 from modelsvc.pacing import divide, watched
 from modelsvc.progress import Progress
-from modelsvc.protocols import LIKELIEST, Fitting, Likeliest
+from modelsvc.protocols import Fitting
 from modelsvc.taggers import contextual
 from modelsvc.taggers.hierarchy import NONE, Hierarchy, Script
+from modelsvc.taggers.ranking import Ranking
 
 RATE = 0.01
 # A code's weight in the loss is (1 + PLENTY / count) ** WEIGHT_POWER. Inverse counts would over-propose
@@ -32,7 +33,7 @@ UTTERANCES_AT_ONCE = 1024
 ENOUGH_SEGMENTS = 200
 
 
-class BilstmTagger:
+class BilstmTagger(Ranking):
     def __init__(
         self, settings: TaggerSettings, codes: Sequence[str], vocabulary: Vocabulary, network: Hierarchy
     ) -> None:
@@ -58,21 +59,11 @@ class BilstmTagger:
             [ids.get(utterance.code, NONE) for utterance in script.utterances], device=device()
         )
 
-    def tag(
+    def chances(
         self, dialogues: Sequence[Dialogue], codes: CodeRoles, progress: Progress, *, given: bool = False
-    ) -> list[list[Likeliest]]:
-        if not any(dialogue.utterances for dialogue in dialogues):
-            return [[] for _ in dialogues]
+    ) -> np.ndarray:
         reading, tagging = divide(progress, 1 if self.network.words else 20, 3)
-        script = self.script(dialogues, reading)
-        best = self.probabilities(script, codes, tagging, given).topk(min(LIKELIEST, len(self.codes)))
-        ranked = (
-            tuple(
-                (self.codes[code], round(chance, 4)) for code, chance in zip(*row, strict=True) if chance > 0
-            )
-            for row in zip(best.indices.tolist(), best.values.tolist(), strict=True)
-        )
-        return [list(islice(ranked, len(dialogue.utterances))) for dialogue in dialogues]
+        return self.probabilities(self.script(dialogues, reading), codes, tagging, given).numpy()
 
     @torch.no_grad()
     def probabilities(
@@ -87,7 +78,7 @@ class BilstmTagger:
                 for at in watched(starts, reading, "Tagging")
             ]
         )
-        barred = self._barred(script, codes)
+        barred = torch.from_numpy(~self.allowed(script.utterances, codes)).to(device())
         tags = self.labels(script) if given else torch.full((len(vectors),), NONE, device=device())
         free = tags == NONE
         chances = torch.zeros(barred.shape, device=device())
@@ -105,11 +96,6 @@ class BilstmTagger:
             earlier = script.windows[:, :-1]
             stale = (changed[earlier] & (earlier != NONE)).any(-1).nonzero()[:, 0]
         return chances.cpu()
-
-    def _barred(self, script: Script, codes: CodeRoles) -> Tensor:
-        roles = list(dict.fromkeys(utterance.role for utterance in script.utterances))
-        by_role = [[not (c in codes and role_allows(codes[c], role)) for c in self.codes] for role in roles]
-        return torch.tensor(by_role, device=device())[[roles.index(u.role) for u in script.utterances]]
 
     def save(self, folder: Path) -> dict[str, Any]:
         save_weights(self.network, folder)
@@ -134,7 +120,7 @@ def effort(settings: TaggerSettings, examples: Sequence[Example]) -> float:
 
 def untrained(settings: TaggerSettings, fitting: Fitting, progress: Progress) -> BilstmTagger:
     utterances = [u for dialogue in all_dialogues(fitting.train) for u in dialogue.utterances]
-    codes = sorted({utterance.code for utterance in utterances if utterance.code is not None})
+    codes = codes_used(fitting.train)
     if settings.embeddings == "contextual":
         # Loading draws random numbers, but only the first time, so it comes before the seed.
         size = contextual.encoder_size(settings.encoder)

@@ -7,9 +7,8 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from modelsvc.errors import UserError
 from modelsvc.examples import HEAD, TAIL, Utterance
-from modelsvc.neural.loop import device
+from modelsvc.neural.devices import device
 from modelsvc.pacing import watched
 from modelsvc.progress import Progress
 
@@ -19,18 +18,9 @@ SECONDS_PER_TOKEN = 4e-4
 
 @lru_cache(maxsize=1)
 def _load(name: str) -> tuple[Any, Any]:
-    from transformers import AutoModel, AutoTokenizer
+    from modelsvc.encoder import hub
 
-    try:
-        model = AutoModel.from_pretrained(
-            name, use_safetensors=True, trust_remote_code=False, dtype=torch.float32
-        )
-        return AutoTokenizer.from_pretrained(name, trust_remote_code=False), model.to(device()).eval()
-    except (OSError, ValueError) as error:
-        raise UserError(
-            f"The encoder “{name}” could not be loaded. Check its name and that this machine can reach the "
-            "model hub, or name a folder that holds the model in safetensors form."
-        ) from error
+    return hub.tokenizer(name), hub.pretrained(name).to(device()).eval()
 
 
 def encoder_size(name: str) -> int:

@@ -10,8 +10,8 @@ from torch.nn.utils.rnn import pad_sequence
 from modelsvc.corpus import ROLES
 from modelsvc.examples import Dialogue
 from modelsvc.methods import TaggerSettings
+from modelsvc.neural.devices import device
 from modelsvc.neural.dropout import SequenceDropout
-from modelsvc.neural.loop import device
 from modelsvc.neural.words import WordVectors
 
 WORD_UNITS, CONTEXT_UNITS, TAG_SIZE, SPEAKER_SIZE = 64, 128, 32, 8

@@ -1,7 +1,7 @@
 import pytest
 
 from modelsvc.methods import SegmenterSettings, TaggerSettings
-from tests.modelsvc.made_up import CODES, conversations
+from tests.modelsvc.made_up import STUDY, conversations
 
 
 @pytest.fixture(scope="session")
@@ -9,4 +9,4 @@ def trained():
     """The default methods after three short sessions."""
     from modelsvc.training import train
 
-    return train(conversations(3), CODES, SegmenterSettings(), TaggerSettings())
+    return train(conversations(3), STUDY, SegmenterSettings(), TaggerSettings())

@@ -4,8 +4,10 @@ import random
 from dataclasses import replace
 
 from modelsvc.corpus import Coding, Message, Segment, Session
+from modelsvc.study import CodeText, Study
 
 CODES = {"Q": "provider", "AF": "provider", "answer": "client", "aside": "client"}
+STUDY = Study(tuple(CodeText(code, role) for code, role in CODES.items()))
 THINGS = ["apples", "running", "soup", "sleep", "salad", "walking", "bread", "swimming"]
 
 

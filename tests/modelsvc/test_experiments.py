@@ -9,14 +9,14 @@ from modelsvc.experiments.charts import chart
 from modelsvc.experiments.plan import Plan
 from modelsvc.experiments.results import chart_names, table, tables
 from modelsvc.experiments.runner import Experiment, run, would_more_help
-from tests.modelsvc.made_up import CODES, conversations
+from tests.modelsvc.made_up import CODES, STUDY, conversations
 
 SEGMENTING = Plan(methods=("whole", "crf"), features=("words", "all"), folds=3, learning_curve=True)
 
 
 @pytest.fixture(scope="module")
 def result():
-    return run(SEGMENTING, conversations(6), CODES)
+    return run(SEGMENTING, conversations(6), STUDY)
 
 
 def test_a_plan_crosses_its_lists_but_not_those_that_a_method_ignores():
@@ -47,7 +47,7 @@ def test_a_bad_plan_is_refused_with_its_cause(values, cause):
 
 
 def test_every_session_is_scored_once_by_a_model_that_did_not_train_on_it():
-    folds = Experiment(SEGMENTING, conversations(7), CODES, None).folds
+    folds = Experiment(SEGMENTING, conversations(7), STUDY, None).folds
     assert sorted(e.session.id for fold in folds for e in fold.test) == [f"s{number}" for number in range(7)]
     assert all(len({*fold.train, *fold.test}) == len(fold.train) + len(fold.test) == 7 for fold in folds)
 
@@ -65,12 +65,12 @@ def test_the_table_has_a_line_for_each_row_and_the_best_has_the_learning_curve(r
 
 
 def test_a_run_is_repeatable_and_plain_json(result):
-    assert json.dumps(run(SEGMENTING, conversations(6)[::-1], CODES)) == json.dumps(result, allow_nan=False)
+    assert json.dumps(run(SEGMENTING, conversations(6)[::-1], STUDY)) == json.dumps(result, allow_nan=False)
 
 
 def test_taggers_are_scored_with_predicted_and_with_gold_context_on_named_sessions():
     plan = Plan("tagger", contexts=("0", "1+tags"), test_sessions=("s0", "s1"))
-    result = run(plan, conversations(4), CODES)
+    result = run(plan, conversations(4), STUDY)
     alone, in_context = result["rows"]
     assert result["sessions"] == ["s0", "s1"]
     assert alone["scores"]["accuracy"]["value"] < in_context["scores"]["gold_accuracy"]["value"] == 1
@@ -92,7 +92,7 @@ def test_taggers_are_scored_with_predicted_and_with_gold_context_on_named_sessio
 )
 def test_an_experiment_that_cannot_run_says_why(plan, cause):
     with pytest.raises(UserError, match=cause):
-        run(plan, conversations(2), CODES)
+        run(plan, conversations(2), STUDY)
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from modelsvc.progress import silent
 from modelsvc.proposals import propose
 from modelsvc.training import train
 from modelsvc.vector_files import check_vectors, read_vectors
-from tests.modelsvc.made_up import CODES, conversation, uncoded
+from tests.modelsvc.made_up import CODES, STUDY, conversation, uncoded
 
 WORDS = ["soup", "Soup", "café", "kale", "sleep"]
 VALUES = np.random.default_rng(0).normal(size=(len(WORDS), 6)).astype(np.float32)
@@ -100,7 +100,7 @@ def test_a_bad_vectors_file_is_refused_with_its_cause(tmp_path, content, cause):
 
 def test_a_model_keeps_the_files_vectors_and_adds_the_projects_other_words(tmp_path):
     path = vectors_file(tmp_path / "v")
-    tagger = train([conversation(0)], CODES, None, TaggerSettings(embeddings="file"), vectors=path).tagger
+    tagger = train([conversation(0)], STUDY, None, TaggerSettings(embeddings="file"), vectors=path).tagger
     artifacts.save(tagger, tmp_path / "model")
     path.unlink()
     loaded = artifacts.load(tmp_path / "model")

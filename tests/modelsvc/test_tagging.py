@@ -15,7 +15,7 @@ from modelsvc.proposals import propose, tag_next
 from modelsvc.protocols import Fitting
 from modelsvc.taggers import bilstm
 from modelsvc.training import train
-from tests.modelsvc.made_up import CODES, THINGS, conversation, conversations, spans_and_codes
+from tests.modelsvc.made_up import CODES, STUDY, THINGS, conversation, conversations, spans_and_codes
 
 NEW = conversation(99)
 QUESTION, REPLY = "what about sleep?", "I like soup. It is good."
@@ -34,7 +34,7 @@ def erratic():
 def test_tagging_all_at_once_equals_tagging_one_utterance_at_a_time(erratic):
     utterances = Example(NEW).dialogues[0].utterances
     anyone = dict.fromkeys(CODES)
-    together = [ranked[0][0] for ranked in erratic.tag([Dialogue(utterances)] * 2, anyone, silent)[1]]
+    together = [ranked[0][0] for ranked in erratic.tag([Dialogue(utterances, ())] * 2, anyone, silent)[1]]
     messages, in_turn = [Message(u.speaker, u.text, u.role) for u in utterances], []
     for count in range(1, len(messages) + 1):
         in_turn.append(tag_next(erratic, messages[:count], in_turn, anyone)[0][0])
@@ -123,11 +123,11 @@ def test_a_frozen_encoder_in_a_folder_gives_contextual_embeddings(tmp_path):
     (tmp_path / "encoder/vocab.txt").write_text("\n".join(words))
     BertTokenizer.from_pretrained(tmp_path / "encoder").save_pretrained(tmp_path / "encoder")
     settings = TaggerSettings(embeddings="contextual", encoder=str(tmp_path / "encoder"))
-    artifacts.save(train([conversation(0, 20)], CODES, None, settings).tagger, tmp_path / "model")
+    artifacts.save(train([conversation(0, 20)], STUDY, None, settings).tagger, tmp_path / "model")
     proposal = propose([NEW], CODES, tagger=artifacts.load(tmp_path / "model"))[0]
     assert spans_and_codes(proposal) == list(NEW.codings[0].segments)
 
 
 def test_a_folder_without_an_encoder_gets_a_message(tmp_path):
     with pytest.raises(UserError, match="could not be loaded"):
-        train(conversations(1), CODES, None, TaggerSettings(embeddings="contextual", encoder=str(tmp_path)))
+        train(conversations(1), STUDY, None, TaggerSettings(embeddings="contextual", encoder=str(tmp_path)))

@@ -15,6 +15,7 @@ from modelsvc.taggers import bilstm
 from modelsvc.training import train
 from tests.modelsvc.made_up import (
     CODES,
+    STUDY,
     as_parse,
     conversation,
     conversations,
@@ -53,7 +54,7 @@ def test_three_tiny_sessions_give_models_that_code_a_new_one(trained):
     ids=lambda settings: settings.method,
 )
 def test_each_segmenter_learns_from_one_session_and_survives_saving(settings, tmp_path):
-    result = train([conversation(0, exchanges=12)], CODES, settings, None)
+    result = train([conversation(0, exchanges=12)], STUDY, settings, None)
     assert (result.scores, result.tagger) == (None, None)
     artifacts.save(result.segmenter, tmp_path)
     before, after = (
@@ -69,7 +70,7 @@ def test_scored_sessions_are_kept_from_fitting_and_validation_until_the_refit(mo
         training, "fit_model", lambda s, fitting, p: fittings.append(fitting) or fit(s, fitting, p)
     )
     sessions = [conversation(number, exchanges=45) for number in range(8)]
-    result = train(sessions, CODES, CRF, None)
+    result = train(sessions, STUDY, CRF, None)
     trial, final = fittings
     groups = [[e.session.id for e in each] for each in (trial.train, trial.validation)] + [
         result.scores["sessions"]
@@ -82,7 +83,7 @@ def test_scored_sessions_are_kept_from_fitting_and_validation_until_the_refit(mo
 
 def test_the_same_seed_gives_the_same_model_in_any_order_of_sessions():
     def splits(sessions, seed):
-        segmenter = train(sessions, CODES, small("mlp"), None, seed=seed).segmenter
+        segmenter = train(sessions, STUDY, small("mlp"), None, seed=seed).segmenter
         return segmenter.gaps([Example(NEW).passages], silent)
 
     assert splits(conversations(2), 1) == splits(conversations(2)[::-1], 1) != splits(conversations(2), 2)
@@ -90,7 +91,7 @@ def test_the_same_seed_gives_the_same_model_in_any_order_of_sessions():
 
 def test_sessions_that_are_never_split_give_a_segmenter_of_whole_messages(tmp_path):
     sessions = [session_of(name, [("client", [("One. Two.", "aside")])]) for name in "ab"]
-    result = train(sessions, CODES, SegmenterSettings(), None)
+    result = train(sessions, STUDY, SegmenterSettings(), None)
     artifacts.save(result.segmenter, tmp_path)
     [[message]] = propose([uncoded(sessions[0])], CODES, segmenter=artifacts.load(tmp_path))
     assert [(s.start, s.end) for s in message.segments] == [(0, 9)]
@@ -100,14 +101,14 @@ def test_sessions_that_are_never_split_give_a_segmenter_of_whole_messages(tmp_pa
 
 
 def test_parses_train_the_segmenter_only():
-    result = train([as_parse(session) for session in conversations(2)], CODES, CRF, TaggerSettings())
+    result = train([as_parse(session) for session in conversations(2)], STUDY, CRF, TaggerSettings())
     assert result.tagger is None
     assert "no codes" in result.notes[0]
     assert result.scores["boundaries"]["f1"] > 0.9
 
 
 def test_the_only_coded_session_is_not_held_out_from_the_tagger():
-    result = train([conversation(0, 2), as_parse(conversation(1))], CODES, CRF, TaggerSettings(context=0))
+    result = train([conversation(0, 2), as_parse(conversation(1))], STUDY, CRF, TaggerSettings(context=0))
     assert result.tagger.codes
     assert result.scores["codes"] is None
     assert result.scores["boundaries"]["support"] > 0
@@ -130,7 +131,7 @@ def test_progress_only_grows_and_ends_at_one():
     shares = []
     train(
         conversations(2),
-        CODES,
+        STUDY,
         CRF,
         TaggerSettings(context=0),
         progress=lambda share, _: shares.append(round(share, 9)),
@@ -172,16 +173,16 @@ def test_a_very_long_email_goes_through_the_networks_in_small_pieces(trained):
 def test_text_with_no_words_trains_without_punctuation_features():
     session = session_of("s", [("client", [("👍", "aside"), ("?!", "answer")])])
     for method in ("crf", "mlp"):
-        segmenter = train([session], CODES, small(method, punctuation=False), None).segmenter
+        segmenter = train([session], STUDY, small(method, punctuation=False), None).segmenter
         proposal = propose([uncoded(NEW)], CODES, segmenter=segmenter)[0]
         assert len(proposal) == len(NEW.messages)
 
 
 def test_training_needs_a_coded_session_and_the_file_that_its_settings_name():
     with pytest.raises(UserError, match="nothing to learn"):
-        train([uncoded(NEW)], CODES, CRF, None)
+        train([uncoded(NEW)], STUDY, CRF, None)
     with pytest.raises(UserError, match="GloVe file"):
-        train([NEW], CODES, None, TaggerSettings(embeddings="file"))
+        train([NEW], STUDY, None, TaggerSettings(embeddings="file"))
 
 
 @pytest.mark.parametrize(

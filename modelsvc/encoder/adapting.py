@@ -1,0 +1,99 @@
+"""Tuning the encoder on a project's codings. One training serves its segmenter and its tagger."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+
+from modelsvc.encoder import hub
+from modelsvc.encoder.lessons import Answers, Lesson, code_answers, cut_answers
+from modelsvc.encoder.network import Network, Shape
+from modelsvc.encoder.packing import pack, unpack
+from modelsvc.encoder.reader import Reader, reader_of
+from modelsvc.encoder.stream import stream_of
+from modelsvc.encoder.tuning import Regime, fine_tune
+from modelsvc.examples import Example, codes_used, has_boundaries, token_estimate
+from modelsvc.methods import DEFAULT_ENCODER
+from modelsvc.neural.devices import device
+from modelsvc.progress import Progress
+from modelsvc.protocols import Fitting
+from modelsvc.starters import catalogue
+
+HEAD = "own"
+# A CPU reads the sessions as often as this many pieces allow, which takes two cores about two minutes.
+USUAL_PIECES, MOST_EPOCHS = 400_000, 10
+SECONDS_PER_PIECE = 3e-4
+RATE = 1.5e-4
+
+
+def _passes(pieces: float) -> float:
+    usual = USUAL_PIECES * (1 if device().type == "cpu" else 20)
+    return float(np.clip(usual / pieces, 1, MOST_EPOCHS))
+
+
+def effort(examples: Sequence[Example]) -> float:
+    pieces = token_estimate(examples)
+    return 1 + pieces * _passes(pieces) * SECONDS_PER_PIECE
+
+
+def tuned_reader(encoder: str, fitting: Fitting, progress: Progress) -> Reader:
+    key = (__name__, encoder, *fitting.everything)
+    if key not in fitting.shared:
+        fitting.shared[key] = reader_of(pack(_tune(encoder, fitting, progress)))
+    reader: Reader = fitting.shared[key]
+    return reader
+
+
+def _tune(encoder: str, fitting: Fitting, progress: Progress) -> Network:
+    progress(0, "Reading the sessions")
+    examples = fitting.everything
+    labels = codes_used(examples)
+    network = _starting_network(encoder, fitting, labels)
+    versions = [_versions(example, network.shape, has_boundaries(examples)) for example in examples]
+    pieces = sum(len(own[0][0]) for own in versions)
+    passes = _passes(pieces)
+    lessons = [Lesson(own, [1 / len(own)] * len(own), passes / round(passes)) for own in versions]
+    # Enough steps for new heads to settle, however little there is to read.
+    per_step = int(np.clip(pieces * passes / 600, 200, 2000))
+    fine_tune(network, lessons, Regime(round(passes), RATE, per_step), fitting.seed, progress)
+    return network
+
+
+def _versions(example: Example, shape: Shape, splits: bool) -> list:
+    """One for each coding."""
+    stream = stream_of(example.passages, hub.vocabulary(shape.encoder))
+    versions = []
+    for index, coding in enumerate(example.codings):
+        cuts = {HEAD: cut_answers(stream, [p.cuts[index] for p in example.passages])} if splits else {}
+        codes = (
+            {HEAD: code_answers(stream, example.dialogues[index], shape.codes[HEAD])}
+            if coding.has_codes
+            else {}
+        )
+        versions.append((stream, Answers(cuts, codes)))
+    return versions
+
+
+@torch.no_grad()
+def _starting_network(encoder: str, fitting: Fitting, labels: Sequence[str]) -> Network:
+    """The nearest starter, with its heads where they mean the same. Another encoder has no starters."""
+    name = catalogue.nearest(fitting.study)
+    starter = unpack(catalogue.packed(name)) if encoder == DEFAULT_ENCODER else None
+    torch.manual_seed(fitting.seed)
+    network = Network(
+        Shape(encoder, starter and starter.shape.layers, (HEAD,), {HEAD: labels} if labels else {})
+    )
+    if not starter:
+        return network
+    network.load_state_dict(starter.state_dict(), strict=False)
+    cutting = catalogue.boundary_head(fitting.study)
+    own = cutting.head if cutting and cutting.starter == name else starter.shape.cuts[0]
+    network.cuts[HEAD].load_state_dict(starter.cuts[own].state_dict())
+    if labels and (coding := catalogue.code_head(fitting.study)):
+        source, target = starter.codes[coding.head], network.codes[HEAD]
+        # The starter's logits are all low but the best, so a code that it lacks must start low too.
+        target.weight[:], target.bias[:] = source.weight.mean(0), source.bias.mean()
+        for row, label in reversed(list(enumerate(starter.shape.codes[coding.head]))):
+            for index in [labels.index(code) for code in coding.meanings.get(label, ()) if code in labels]:
+                target.weight[index], target.bias[index] = source.weight[row], source.bias[row]
+    return network
