@@ -1,37 +1,44 @@
 """The jobs of the training queue. This module loads torch, so only a running job imports it."""
 
+from collections.abc import Mapping
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
-from annotator.actions import model_files
+from django.conf import settings
+
+from annotator.actions import model_files, vector_files
+from annotator.actions.proposer import Loaded, load_version
 from annotator.actions.running import Run
-from annotator.actions.training import add_version
-from annotator.models import ModelVersion, Project, TrainedModel, VectorFile
-from annotator.queries import corpus
+from annotator.actions.training import SETTINGS, add_version, use_version
+from annotator.models import ModelVersion, TrainedModel
+from annotator.queries import corpus, freshness
 from annotator.queries.codebook import ProjectCodes
 from modelsvc import evaluation, training
+from modelsvc.encoder import reader, sentences
 from modelsvc.errors import UserError
 from modelsvc.experiments import runner
 from modelsvc.experiments.plan import Plan
-from modelsvc.methods import SegmenterSettings, TaggerSettings
+from modelsvc.methods import AUTO
+from modelsvc.neural import devices
+from modelsvc.scores import Contest
+
+
+def release_memory() -> None:
+    """After each job, so that an idle worker holds no model on a card that others may need."""
+    model_files.load.cache_clear()
+    reader.forget()
+    sentences.forget()
+    devices.release()
 
 
 def train(run: Run) -> None:
     project, params = run.job.project, run.job.params
     codes = ProjectCodes(project.pk)
     sessions = corpus.training_set(project, codes)
-    trained = training.train(
-        [stored.value for stored in sessions],
-        codes.roles,
-        params["segmenter"] and SegmenterSettings(**params["segmenter"]),
-        params["tagger"] and TaggerSettings(**params["tagger"]),
-        seed=params["seed"],
-        vectors=_vectors(project),
-        progress=run.progress,
-    )
-    models = {task: model for task in TrainedModel.Task.values if (model := getattr(trained, task))}
-    if not models:
+    present = load_version(project)
+    trained = _fit(run, sessions, codes, present)
+    models = {task: model for task in SETTINGS if (model := getattr(trained, task))}
+    if not models and not trained.contests:
         raise UserError(" ".join(trained.notes))
     halves = {
         task: TrainedModel(
@@ -40,6 +47,7 @@ def train(run: Run) -> None:
             title=model.settings.label,
             settings=asdict(model.settings),
             seed=params["seed"],
+            named=params[task] != AUTO,
             folder=model_files.new_folder(),
             code_ids={code: codes.ids[code] for code in getattr(model, "codes", ())},
             snapshot_ids=[pk for stored in sessions for pk in stored.snapshot_ids],
@@ -50,14 +58,20 @@ def train(run: Run) -> None:
         for task, model in models.items()
     }
     corrections = trained.scores["corrections_per_100"] if trained.scores and len(halves) == 2 else None
+    outcome = {"notes": trained.notes, "contests": _without_session_names(trained.contests)}
     try:
         for task, row in halves.items():
             model_files.store(models[task], row.folder)
         with run.finishing():
+            if present.problem:
+                # So that no damaged half is carried over.
+                use_version(project, present.version)
             for row in halves.values():
                 row.save()
-            version = add_version(project, halves, corrections_per_100=corrections, notes=trained.notes)
-            run.job.result = {"version": version.number}
+            version = (
+                add_version(project, halves, corrections_per_100=corrections, **outcome) if halves else None
+            )
+            run.job.result = {"version": version and version.number, **outcome}
     except BaseException:
         for row in halves.values():
             if not TrainedModel.objects.filter(folder=row.folder).exists():
@@ -65,12 +79,53 @@ def train(run: Run) -> None:
         raise
 
 
+def _fit(run: Run, sessions: list[corpus.Stored], codes: ProjectCodes, present: Loaded) -> training.Trained:
+    project, params = run.job.project, run.job.params
+    choices: dict[str, Any] = {
+        task: kind(**params[task]) if isinstance(params[task], dict) else params[task]
+        for task, kind in SETTINGS.items()
+    }
+    learned = {fingerprint for half in present.halves for fingerprint in half.fingerprints}
+    with vector_files.local(project) as vectors:
+        return training.train(
+            [stored.value for stored in sessions],
+            freshness.study_of(project, codes),
+            choices["segmenter"],
+            choices["tagger"],
+            present=training.Present(
+                present.models.get("segmenter"),
+                present.models.get("tagger"),
+                present.renamed(codes),
+                {stored.value.id for stored in sessions if stored.row.fingerprint in learned},
+            ),
+            encoder=params.get("encoder", settings.ENCODER),
+            seed=params["seed"],
+            vectors=vectors,
+            progress=run.progress,
+        )
+
+
+def _without_session_names(contests: Mapping[str, Contest]) -> dict[str, Any]:
+    """With how many sessions were held out in their place, so that an erasure has nothing to find here."""
+    return {
+        task: {
+            **contest,
+            "entrants": [
+                {**entrant, "scores": {**entrant["scores"], "sessions": len(entrant["scores"]["sessions"])}}
+                for entrant in contest["entrants"]
+            ],
+        }
+        for task, contest in contests.items()
+    }
+
+
 def experiment(run: Run) -> None:
     project, row = run.job.project, run.job.experiment
     codes = ProjectCodes(project.pk)
     sessions = [stored.value for stored in corpus.training_set(project, codes)]
-    plan = Plan.from_json(row.plan)
-    row.result = runner.run(plan, sessions, codes.roles, vectors=_vectors(project), progress=run.progress)
+    plan, study = Plan.from_json(row.plan), freshness.study_of(project, codes)
+    with vector_files.local(project) as vectors:
+        row.result = runner.run(plan, sessions, study, vectors=vectors, progress=run.progress)
     with run.finishing():
         row.save()
 
@@ -101,8 +156,3 @@ def evaluate(run: Run) -> None:
             "left_out": len(everything) - len(sessions),
             "corrections_per_100": scores["corrections_per_100"] if len(usable) == 2 else None,
         }
-
-
-def _vectors(project: Project) -> Path | None:
-    vectors = VectorFile.objects.filter(project=project).first()
-    return Path(vectors.file.path) if vectors else None

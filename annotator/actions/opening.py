@@ -1,11 +1,13 @@
 """Starting work on a session: which task it is, and what the member is shown to start from."""
 
+import time
+from collections.abc import Callable
 from typing import Any
 
-from django.db import transaction
+from django.db import connection, transaction
 
-from annotator.actions import adjudicating, assigning
-from annotator.actions.proposing import propose_by_rules
+from annotator.actions import adjudicating, assigning, proposing
+from annotator.actions.proposer import propose_by_rules
 from annotator.models import Assignment, Coding, Mark, Member, Proposal, Session
 from annotator.queries import corpus, practice, worklist
 from modelsvc.corpus import codable_spans
@@ -13,29 +15,27 @@ from modelsvc.errors import UserError
 
 Kind = Coding.Kind
 Marks = list[list[Mark]]
+# Somebody else may take the session that was waited for.
+MOST_WAITS = 2
 
 
-@transaction.atomic
 def open_next(member: Member, second_coding: bool = False) -> Coding | None:
     """The member's unfinished work, then what they are assigned, then what nobody has taken.
 
     With `second_coding`, the last of these is the least coded session that they have not seen.
     """
-    # Held until the work is theirs, so two coders who ask at once get different sessions.
-    member.project.lock()
-    assigning.draw_sample(member.project)
-    if practice.must_qualify(member):
-        session = practice.still_to_practise(member).first()
-    elif assignment := worklist.assigned(member).first():
-        if begun := member.codings.filter(session=assignment.session, kind=assignment.kind).first():
-            return begun
-        session = assignment.session
-    else:
-        session = (worklist.for_second_coding if second_coding else worklist.unassigned)(member).first()
-    return open_session(member, session) if session else None
+
+    def choose() -> Session | Coding | None:
+        if practice.must_qualify(member):
+            return practice.still_to_practise(member).first()
+        if assignment := worklist.assigned(member).first():
+            begun = member.codings.filter(session=assignment.session, kind=assignment.kind).first()
+            return begun or assignment.session
+        return (worklist.for_second_coding if second_coding else worklist.unassigned)(member).first()
+
+    return _open_when_ready(member, choose)
 
 
-@transaction.atomic
 def open_after(submitted: Coding) -> Coding | None:
     """Where a submission leads: to more of the same, or for practice to its own differences."""
     if submitted.kind == Kind.PRACTICE:
@@ -45,12 +45,45 @@ def open_after(submitted: Coding) -> Coding | None:
     return open_next(submitted.member)
 
 
-@transaction.atomic
 def open_session(member: Member, session: Session) -> Coding:
     """The member's coding of the session, begun if they have none."""
+    coding = _open_when_ready(member, lambda: Session.objects.get(pk=session.pk))
+    assert coding is not None
+    return coding
+
+
+def _open_when_ready(member: Member, choose: Callable[[], Session | Coding | None]) -> Coding | None:
+    """Opening pins a proposal for good, so it is worth a short wait for one that is up to date."""
+    # No worker could see a request that was made inside the caller's transaction.
+    may_wait = not connection.in_atomic_block
+    awaited: list[Session] = []
+    since = time.monotonic()
+    while True:
+        with transaction.atomic():
+            # Held until the work is theirs, so two coders who ask at once get different sessions.
+            member.project.lock()
+            assigning.draw_sample(member.project)
+            chosen = choose()
+            if not isinstance(chosen, Session):
+                return chosen
+            chosen.project = member.project
+            patient = may_wait and chosen not in awaited and len(awaited) < MOST_WAITS
+            if not (patient and proposing.could_improve(chosen) and _starts_from_proposal(member, chosen)):
+                return _open(member, chosen)
+        proposing.wait_for(chosen, since)
+        awaited.append(chosen)
+
+
+def _starts_from_proposal(member: Member, session: Session) -> bool:
+    own = {coding.kind: coding for coding in member.codings.filter(session=session)}
+    kind = _task(member, session, own)
+    if kind in own:
+        return False
+    return kind == Kind.PARSE or (kind == Kind.CODING and not _is_unassisted(member, session))
+
+
+def _open(member: Member, session: Session) -> Coding:
     project = member.project
-    project.lock()
-    assigning.draw_sample(project)
     session = Session.objects.select_for_update().get(pk=session.pk)
     own = {coding.kind: coding for coding in member.codings.filter(session=session)}
     kind = _task(member, session, own)
@@ -98,7 +131,7 @@ def _begin_coding(member: Member, session: Session) -> dict[str, Any]:
         # The worker has not yet proposed codes for these boundaries.
         return {"start": _without_codes(given), "given_boundaries": True}
     has_codes = any(mark["code"] is not None for marks in proposal.segments for mark in marks)
-    assisted = has_codes or (not given and (parse is not None or proposal.version_id is not None))
+    assisted = has_codes or (not given and (parse is not None or not proposal.is_by_rules))
     return {"proposal": proposal, "assisted": assisted, "given_boundaries": bool(given)}
 
 
@@ -108,7 +141,7 @@ def _begin_parse(member: Member, session: Session) -> dict[str, Any]:
     return {
         "proposal": proposal,
         "start": _without_codes(proposal.segments),
-        "assisted": bool(proposal.version_id),
+        "assisted": not proposal.is_by_rules,
     }
 
 

@@ -6,8 +6,8 @@ from itertools import pairwise
 from django.db import transaction
 from django.utils import timezone
 
-from annotator.actions import adjudicating, derived, proposing, qualifying
-from annotator.models import Assignment, Coding, Session, Snapshot
+from annotator.actions import adjudicating, derived, proposing, qualifying, training
+from annotator.models import Assignment, Coding, Snapshot
 from annotator.queries import worklist
 from annotator.queries.drafts import current_draft
 from modelsvc.errors import UserError
@@ -53,10 +53,11 @@ def submit(coding: Coding, heads: Mapping[str, str]) -> None:
         return
     if coding.kind == Coding.Kind.PARSE:
         Assignment.objects.filter(session=coding.session_id, kind=Coding.Kind.PARSE).delete()
-        Session.objects.filter(pk=coding.session_id, pinned=False).update(proposal=None)
         proposing.withdraw(project, pk=coding.session_id)
     if coding.kind == Coding.Kind.CODING:
         adjudicating.catch_up(coding.session)
+    proposing.learn_from(coding.member)
+    training.retrain_if_due(project)
     derived.refresh(project)
 
 

@@ -4,7 +4,7 @@ import time
 from typing import Any
 
 from annotator.actions import jobs
-from annotator.actions.proposing import Proposer
+from annotator.actions.proposer import Proposer
 from annotator.actions.running import Run
 from annotator.models import Job, Project
 from annotator.queries.jobs import unserved_queues
@@ -22,8 +22,6 @@ class NoAnswer(Exception):
 
 def tag(project: Project, utterances: list[dict[str, Any]]) -> dict[str, Any]:
     """The text travels in the job's row, never through the broker, and is deleted with it."""
-    if project.version is None or project.version.tagger_id is None:
-        raise UserError("This project has no tagger yet. Train one first.")
     if Job.Queue.PROPOSALS in unserved_queues():
         raise NoAnswer
     job = jobs.enqueue(project, "tag", {"utterances": utterances})
@@ -43,17 +41,23 @@ def tag(project: Project, utterances: list[dict[str, Any]]) -> dict[str, Any]:
 
 def answer(run: Run) -> None:
     project, utterances = run.job.project, run.job.params["utterances"]
-    proposer = Proposer(project, project.version)
-    if project.version is None or proposer.tagger is None:
-        raise UserError("This project's tagger has just been taken out of use.")
-    learned_as = {code.code: label for label, code in proposer.usable.items()}
+    proposer = Proposer(project)
+    if proposer.models.tagger is None:
+        raise UserError(
+            "This project has no tagger yet. Load a codebook with definitions, or code a session."
+        )
     given = [utterance.get("code") for utterance in utterances[:-1]]
     if unknown := set(given) - {None, *proposer.codes.ids}:
         raise UserError(f"The code “{min(unknown)}” is not in the codebook.")
     messages = [Message(u["speaker"], u["text"], u.get("role")) for u in utterances]
-    likeliest = tag_next(proposer.tagger, messages, [learned_as.get(code) for code in given], proposer.roles)
-    ranked = [{"code": code.code, "probability": chance} for code, chance in proposer.ranked(likeliest)]
+    roles = proposer.study.roles
+    earlier = [code if code in roles else None for code in given]
+    likeliest = tag_next(proposer.models.tagger, messages, earlier, roles)
     with run.finishing():
         run.row.update(params={})
-        best = ranked[0]["code"] if ranked else None
-        run.job.result = {"code": best, "likeliest": ranked, "version": project.version.number}
+        run.job.result = {
+            "code": likeliest[0][0] if likeliest else None,
+            "likeliest": [{"code": code, "probability": round(chance, 3)} for code, chance in likeliest],
+            "version": proposer.version and proposer.version.number,
+            "source": proposer.source,
+        }

@@ -1,50 +1,88 @@
 """Asking for trainings and experiments, and choosing the version in use. `fitting` does the work."""
 
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import asdict
-from typing import Any
+from typing import Any, Literal
 
+from django.conf import settings as site
 from django.db import transaction
 from django.db.models import Max
 
-from annotator.actions import jobs, model_files
-from annotator.models import Experiment, Job, ModelVersion, Project, TrainedModel, User, VectorFile
-from annotator.queries import corpus
+from annotator.actions import audit, jobs, model_files
+from annotator.models import Act, Experiment, Job, ModelVersion, Project, TrainedModel, User, VectorFile
+from annotator.queries import corpus, freshness
 from annotator.queries.codebook import ProjectCodes
 from modelsvc.errors import UserError
 from modelsvc.experiments.plan import Plan
-from modelsvc.methods import SegmenterSettings, Settings, TaggerSettings, check_number, needs_vectors
+from modelsvc.methods import (
+    AUTO,
+    DEFAULT_ENCODER,
+    SegmenterSettings,
+    Settings,
+    TaggerSettings,
+    check_number,
+    needs_vectors,
+)
 
-AUTO, NONE = "auto", "none"
+NONE = "none"
+MOST_BETWEEN_TRAININGS = 10_000
+SETTINGS: Mapping[str, type[Settings]] = {"segmenter": SegmenterSettings, "tagger": TaggerSettings}
+# For one half: how to train it, AUTO to compare the methods, or None to leave it as it is.
+Choice = Settings | Literal["auto"] | None
 
 
-def named_settings(segmenter: str, tagger: str) -> tuple[SegmenterSettings | None, TaggerSettings | None]:
-    """For each half: a method's name, "auto" for the default one, or "none" to leave it as it is."""
+def named_settings(segmenter: str, tagger: str, encoder: str = "") -> tuple[Choice, Choice]:
+    """For each half: a method's name, "auto" or "none"."""
 
-    def settings(kind: type[Any], name: str) -> Any:
-        return None if name == NONE else kind() if name == AUTO else kind(method=name)
+    def choice(task: str, name: str) -> Choice:
+        if name in (AUTO, NONE):
+            return AUTO if name == AUTO else None
+        return SETTINGS[task](method=name, encoder=encoder or site.ENCODER)
 
-    return settings(SegmenterSettings, segmenter), settings(TaggerSettings, tagger)
+    return choice("segmenter", segmenter), choice("tagger", tagger)
 
 
 @transaction.atomic
 def request_training(
-    project: Project,
-    actor: User | None,
-    segmenter: SegmenterSettings | None,
-    tagger: TaggerSettings | None,
-    seed: int = 0,
+    project: Project, actor: User | None, segmenter: Choice, tagger: Choice, seed: int = 0, encoder: str = ""
 ) -> Job:
-    """Asking again for a training that is still waiting or running gives that one."""
+    """`encoder` is for AUTO. Asking again for a training that is waiting or running gives that one."""
     project.lock()
     check_number("The seed", seed, 0, 2**31 - 1)
     if not segmenter and not tagger:
         raise UserError("Choose a segmenter, a tagger or both.")
-    _check_ready(project, [settings for settings in (segmenter, tagger) if settings])
-    params = {"segmenter": segmenter and asdict(segmenter), "tagger": tagger and asdict(tagger), "seed": seed}
+    _check_ready(project, [choice for choice in (segmenter, tagger) if isinstance(choice, Settings)])
+    params = {
+        task: asdict(choice) if isinstance(choice, Settings) else choice
+        for task, choice in (("segmenter", segmenter), ("tagger", tagger))
+    } | {"seed": seed, "encoder": encoder or site.ENCODER}
     active = project.jobs.filter(kind="train", state__in=Job.ACTIVE)
     return next((job for job in active if job.params == params), None) or jobs.enqueue(
         project, "train", params, actor
     )
+
+
+def request_again(project: Project, halves: Mapping[str, TrainedModel], others: Choice = None) -> None:
+    """Train these halves in the way that they were asked for, if anything is left to learn from."""
+    choices = {task: SETTINGS[task](**half.settings) if half.named else AUTO for task, half in halves.items()}
+    seed = next((half.seed for half in halves.values()), 0)
+    encoders = {half.settings.get("encoder") for half in halves.values()} - {None, DEFAULT_ENCODER}
+    with suppress(UserError):
+        segmenter, tagger = (choices.get(task, others) for task in SETTINGS)
+        request_training(project, None, segmenter, tagger, seed, min(encoders, default=""))
+
+
+def retrain_if_due(project: Project) -> None:
+    """After every so many submissions, counted from the last request for a training."""
+    if not project.retrain_every:
+        return
+    new = freshness.submitted(project).filter(coding__imported=False)
+    if last := project.jobs.filter(kind="train").order_by("pk").last():
+        new = new.filter(created__gt=last.created)
+    if new.count() >= project.retrain_every:
+        halves = project.version.halves if project.version else []
+        request_again(project, {half.task: half for half in halves}, AUTO)
 
 
 @transaction.atomic
@@ -72,13 +110,14 @@ def request_evaluation(project: Project, actor: User, version: ModelVersion) -> 
 
 
 @transaction.atomic
-def use_version(project: Project, version: ModelVersion) -> None:
-    """Also how a project rolls back."""
-    if not version.halves:
+def use_version(project: Project, version: ModelVersion | None) -> None:
+    """Also how a project rolls back. With None, it goes back to the starters."""
+    if version and not version.halves:
         raise UserError("That version's models have been deleted.")
     project.lock()
     project.version = version
     project.save()
+    audit.record(Act.MODEL, project, f"{f'Version {version.number}' if version else 'Starters'} put into use")
     jobs.enqueue_once(project, "propose")
 
 
@@ -108,6 +147,7 @@ def borrow_version(project: Project, version: ModelVersion) -> ModelVersion:
             title=model.title,
             settings=model.settings,
             seed=model.seed,
+            named=model.named,
             folder=model_files.copy(model.folder),
             code_ids=shared,
             session_ids=model.session_ids,

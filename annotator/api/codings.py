@@ -1,5 +1,6 @@
 """What the editor talks to."""
 
+from cachetools.func import ttl_cache
 from django.urls import reverse
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -8,9 +9,9 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from annotator import access
-from annotator.actions import accounts, editing, opening, submitting
+from annotator.actions import accounts, editing, opening, submitting, workers
 from annotator.api.common import valid
-from annotator.queries import editor
+from annotator.queries import editor, saving
 from annotator.views.editor import full_document
 from annotator.views.pages import user_of
 
@@ -36,6 +37,12 @@ class EditBatchSerializer(serializers.Serializer):
     edits = serializers.ListField(child=EditSerializer(), max_length=LARGEST_BATCH)
 
 
+# Shared by all requests: building its fields costs more than checking a save with them.
+EDIT_BATCH = EditBatchSerializer()
+# A session takes longer to code than the proposals worker stays awake. Once a minute costs the saves nothing.
+expect_submission = ttl_cache(ttl=60)(workers.wake_proposals)
+
+
 class SubmissionSerializer(serializers.Serializer):
     heads = serializers.DictField(
         child=serializers.CharField(), help_text="Each edited target's latest edit."
@@ -58,8 +65,11 @@ class Edits(APIView):
     @extend_schema(summary="Save edits", request=EditBatchSerializer, responses=dict)
     def post(self, request: Request, coding_id: int) -> Response:
         coding = access.own_coding(user_of(request), coding_id)
-        changes = [editing.Change(**edit) for edit in valid(EditBatchSerializer, request.data)["edits"]]
-        return Response(vars(editing.save_edits(coding, changes)))
+        changes = [editing.Change(**edit) for edit in EDIT_BATCH.run_validation(request.data)["edits"]]
+        with saving.turn():
+            outcome = editing.save_edits(coding, changes)
+        expect_submission()
+        return Response(vars(outcome))
 
 
 @extend_schema(tags=["coding"])

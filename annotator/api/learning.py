@@ -10,14 +10,14 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from annotator import access
-from annotator.actions import jobs, tagging, training
+from annotator.actions import jobs, projects, proposing, tagging, training
 from annotator.api.common import member_for, valid
-from annotator.models import Experiment, Job, ModelVersion, Role
-from annotator.queries.versions import describe
+from annotator.models import Experiment, Job, ModelVersion, Project, Role
+from annotator.queries.versions import describe, proposing_now
 from annotator.views.pages import user_of
 from modelsvc.corpus import ROLES
 from modelsvc.experiments.plan import Plan
-from modelsvc.methods import SEGMENTERS, TAGGERS
+from modelsvc.methods import AUTO, SEGMENTERS, TAGGERS
 
 
 class JobSerializer(serializers.ModelSerializer):
@@ -37,9 +37,19 @@ class ExperimentSerializer(serializers.ModelSerializer):
 
 
 class TrainingSerializer(serializers.Serializer):
-    segmenter = serializers.ChoiceField([training.AUTO, *SEGMENTERS, training.NONE], default=training.AUTO)
-    tagger = serializers.ChoiceField([training.AUTO, *TAGGERS, training.NONE], default=training.AUTO)
+    segmenter = serializers.ChoiceField([AUTO, *SEGMENTERS, training.NONE], default=AUTO)
+    tagger = serializers.ChoiceField([AUTO, *TAGGERS, training.NONE], default=AUTO)
     seed = serializers.IntegerField(default=0)
+    encoder = serializers.ChoiceField(
+        settings.ENCODERS, default=settings.ENCODER, help_text="One of those that the site's operator lists."
+    )
+
+
+class LearningSerializer(serializers.Serializer):
+    queue_order = serializers.ChoiceField(Project.QueueOrder.choices, required=False)
+    retrain_every = serializers.IntegerField(
+        min_value=0, max_value=training.MOST_BETWEEN_TRAININGS, required=False, help_text="0 is never."
+    )
 
 
 class UtteranceSerializer(serializers.Serializer):
@@ -61,8 +71,8 @@ class Train(APIView):
     def post(self, request: Request, project_id: int) -> Response:
         project = member_for(request, project_id, Role.ADMIN).project
         asked = valid(TrainingSerializer, request.data)
-        halves = training.named_settings(asked["segmenter"], asked["tagger"])
-        job = training.request_training(project, user_of(request), *halves, seed=asked["seed"])
+        halves = training.named_settings(asked["segmenter"], asked["tagger"], asked["encoder"])
+        job = training.request_training(project, user_of(request), *halves, asked["seed"], asked["encoder"])
         return Response(JobSerializer(job).data, status=202)
 
 
@@ -82,6 +92,39 @@ class UseVersion(APIView):
         member = member_for(request, project_id, Role.ADMIN)
         training.use_version(member.project, access.in_project(member, ModelVersion, version_id))
         return Response(status=204)
+
+
+@extend_schema(tags=["models"])
+class UseStarters(APIView):
+    @extend_schema(summary="Go back to the starters", request=None, responses={204: None})
+    def post(self, request: Request, project_id: int) -> Response:
+        training.use_version(member_for(request, project_id, Role.ADMIN).project, None)
+        return Response(status=204)
+
+
+@extend_schema(tags=["models"])
+class Proposals(APIView):
+    @extend_schema(summary="What is proposing, the queue's order and when it retrains", responses=dict)
+    def get(self, request: Request, project_id: int) -> Response:
+        project = member_for(request, project_id, Role.ADMIN).project
+        return Response({**LearningSerializer(project).data, **proposing_now(project)})
+
+    @extend_schema(
+        summary="Change the order, or when it retrains", request=LearningSerializer, responses=dict
+    )
+    def patch(self, request: Request, project_id: int) -> Response:
+        project = member_for(request, project_id, Role.ADMIN).project
+        projects.set_learning(
+            project, **LearningSerializer(project).data | valid(LearningSerializer, request.data)
+        )
+        return self.get(request, project_id)
+
+    @extend_schema(
+        summary="Refresh every waiting session's proposal", request=None, responses={202: JobSerializer}
+    )
+    def post(self, request: Request, project_id: int) -> Response:
+        job = proposing.refresh_all(member_for(request, project_id, Role.ADMIN).project)
+        return Response(JobSerializer(job).data, status=202)
 
 
 @extend_schema(tags=["models"])

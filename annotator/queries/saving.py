@@ -1,13 +1,28 @@
 """The statements that run for every key press. They are plain SQL, which SQLite and PostgreSQL both
 take, because the ORM spends ten times longer composing each one than the database spends on it."""
 
+import fcntl
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 from uuid import UUID
 
 import orjson
+from django.conf import settings
 from django.db import connection
 
 from annotator.models import Coding
+
+
+@contextmanager
+def turn() -> Iterator[None]:
+    """Saves queue here, since SQLite's own way to wait is to sleep, ever longer, and look again."""
+    if connection.vendor != "sqlite":
+        yield
+        return
+    with (settings.DATA_DIR / "saving.lock").open("ab", buffering=0) as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
 
 
 def run(sql: str, *parameters: Any) -> list[Any]:

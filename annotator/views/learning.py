@@ -1,52 +1,83 @@
-"""Training, and the versions that it makes."""
+"""What proposes, training, and the versions that it makes."""
 
 from collections.abc import Mapping
 
 from django import forms
+from django.conf import settings
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
+from django.utils.safestring import mark_safe
 from django.views.decorators.http import require_POST
 
 from annotator import access
-from annotator.actions import training
-from annotator.models import Job, Member, ModelVersion, Role
-from annotator.queries import corpus, overview
+from annotator.actions import projects, proposing, training
+from annotator.models import Job, Member, ModelVersion, Project, Role
+from annotator.queries import corpus, overview, versions
 from annotator.queries.codebook import ProjectCodes
+from annotator.views import contests
 from annotator.views.pages import go, page, problems_shown, project_view, user_of
-from modelsvc.methods import SEGMENTERS, TAGGERS, Method, SegmenterSettings, TaggerSettings
+from modelsvc.methods import AUTO, SEGMENTERS, TAGGERS, Method
+from modelsvc.starters.catalogue import CARDS
 
 
-def _method_field(methods: Mapping[str, Method], default: str) -> forms.ChoiceField:
+def _method_field(methods: Mapping[str, Method]) -> forms.ChoiceField:
     choices = [
-        (training.AUTO, f"Automatic ({methods[default].title})"),
+        (AUTO, "Compare, and keep the best"),
         *((name, method.title) for name, method in methods.items()),
         (training.NONE, "Leave as it is"),
     ]
-    return forms.ChoiceField(choices=choices)
+    return forms.ChoiceField(choices=choices, required=False)
 
 
 class TrainingForm(forms.Form):
-    segmenter = _method_field(SEGMENTERS, SegmenterSettings().method)
-    tagger = _method_field(TAGGERS, TaggerSettings().method)
+    segmenter = _method_field(SEGMENTERS)
+    tagger = _method_field(TAGGERS)
+    encoder = forms.ChoiceField(
+        choices=[(name, name) for name in settings.ENCODERS],
+        required=False,
+        widget=forms.Select if len(settings.ENCODERS) > 1 else forms.HiddenInput,
+    )
+
+
+class LearningForm(forms.Form):
+    queue_order = forms.ChoiceField(
+        label="Order in which coders get sessions",
+        choices=Project.QueueOrder.choices,
+        help_text="“Most informative” are those that the models are least sure of. If you code only part of "
+        "the sessions in either of the last two orders, that part is not a fair sample of the whole.",
+    )
+    retrain_every = forms.IntegerField(
+        label="Retrain after this many submissions",
+        min_value=0,
+        max_value=training.MOST_BETWEEN_TRAININGS,
+        help_text="With 0, it retrains only when you ask. The quick learner follows every submission anyway.",
+    )
 
 
 @project_view(Role.ADMIN)
 def index(request: HttpRequest, member: Member) -> HttpResponse:
     project = member.project
-    newest = project.jobs.order_by("-pk")
-    versions = project.versions.select_related("segmenter", "tagger").order_by("-number")
+    newest, names = project.jobs.order_by("-pk"), ProjectCodes(project.pk).names
+    trained = newest.filter(kind="train", state=Job.State.DONE).first()
     return page(
         request,
         member,
         "models/index.html",
         form=TrainingForm(),
-        names=ProjectCodes(project.pk).names,
+        learning=LearningForm(initial={name: getattr(project, name) for name in LearningForm.base_fields}),
+        names=names,
+        now=versions.proposing_now(project),
         sessions=corpus.trainable(project).count(),
         unlearned=overview.unlearned_codings(project),
         active=newest.filter(kind__in=("train", "propose", "evaluate"), state__in=Job.ACTIVE).reverse(),
-        latest=[newest.filter(kind=kind).first() for kind in ("train", "propose")],
-        shown=Paginator(versions, 20).get_page(request.GET.get("page")),
+        latest=[newest.filter(kind__in=kinds).first() for kinds in (["train"], ["propose", "adapt"])],
+        trained=trained,
+        contests=contests.laid_out(trained.result.get("contests", {}), names) if trained else [],
+        shown=Paginator(
+            project.versions.select_related("segmenter", "tagger").order_by("-number"), 20
+        ).get_page(request.GET.get("page")),
+        starters=CARDS,
         evaluations=newest.filter(kind="evaluate", state__in=(Job.State.DONE, Job.State.FAILED))[:5],
         elsewhere=access.versions_elsewhere(member)
         .select_related("project")
@@ -57,9 +88,53 @@ def index(request: HttpRequest, member: Member) -> HttpResponse:
 @require_POST
 @project_view(Role.ADMIN)
 def train(request: HttpRequest, member: Member) -> HttpResponse:
+    form = TrainingForm(request.POST)
+    if not form.is_valid():
+        messages.error(request, "Choose the methods and the encoder from the lists.")
+        return go(member, "models")
     with problems_shown(request):
-        names = (request.POST.get(task, training.AUTO) for task in ("segmenter", "tagger"))
-        training.request_training(member.project, user_of(request), *training.named_settings(*names))
+        segmenter, tagger, encoder = (form.cleaned_data[name] for name in ("segmenter", "tagger", "encoder"))
+        halves = training.named_settings(segmenter or AUTO, tagger or AUTO, encoder)
+        training.request_training(member.project, user_of(request), *halves, encoder=encoder)
+    return go(member, "models")
+
+
+@require_POST
+@project_view(Role.ADMIN)
+def set_learning(request: HttpRequest, member: Member) -> HttpResponse:
+    form = LearningForm(request.POST)
+    if form.is_valid():
+        projects.set_learning(member.project, **form.cleaned_data)
+        messages.success(request, "The settings are saved.")
+    else:
+        most = training.MOST_BETWEEN_TRAININGS
+        messages.error(request, f"Nothing was saved: choose an order, and a whole number from 0 to {most:,}.")
+    return go(member, "models")
+
+
+@require_POST
+@project_view(Role.ADMIN)
+def refresh(request: HttpRequest, member: Member) -> HttpResponse:
+    proposing.refresh_all(member.project)
+    return go(member, "models")
+
+
+@project_view(Role.ADMIN)
+def starter(request: HttpRequest, member: Member, name: str) -> HttpResponse:
+    if name not in CARDS:
+        raise Http404
+    # Most servers never show a card.
+    from markdown_it import MarkdownIt
+
+    card = MarkdownIt("js-default").render(CARDS[name].read_text(encoding="utf-8"))
+    return page(request, member, "models/starter.html", name=name, card=mark_safe(card))
+
+
+@require_POST
+@project_view(Role.ADMIN)
+def use_starters(request: HttpRequest, member: Member) -> HttpResponse:
+    training.use_version(member.project, None)
+    messages.success(request, "The starters now propose for sessions that nobody has opened.")
     return go(member, "models")
 
 
@@ -67,7 +142,14 @@ def train(request: HttpRequest, member: Member) -> HttpResponse:
 def version(request: HttpRequest, member: Member, version_id: int) -> HttpResponse:
     found = access.in_project(member, ModelVersion, version_id)
     names = ProjectCodes(member.project_id).names
-    return page(request, member, "models/version.html", version=found, names=names)
+    return page(
+        request,
+        member,
+        "models/version.html",
+        version=found,
+        names=names,
+        contests=contests.laid_out(found.contests, names),
+    )
 
 
 @require_POST

@@ -14,7 +14,7 @@ from django.views.decorators.http import require_POST
 from annotator import access
 from annotator.actions import projects
 from annotator.models import Member, Project, Role
-from annotator.queries import overview
+from annotator.queries import overview, versions
 from annotator.views.codebook import CodebookChoiceForm
 from annotator.views.pages import go, page, posted, problems_shown, project_view, user_of
 
@@ -32,8 +32,8 @@ class SettingsForm(NameForm):
     grain = forms.ChoiceField(
         label="Size of proposed segments",
         choices=Project.Grain.choices,
-        help_text="Used until the project has trained its own segmenter. Speech acts are cut at sentence "
-        "ends, and clauses at clause marks too. Thought units join sentences that a tagger codes alike.",
+        help_text="Used until the project has trained its own segmenter. A speech act is about a sentence, "
+        "and a clause is finer. Thought units join neighbouring sentences that get the same code.",
     )
 
 
@@ -88,7 +88,8 @@ def create(request: HttpRequest) -> HttpResponse:
 
 @project_view(Role.CODER)
 def home(request: HttpRequest, member: Member) -> HttpResponse:
-    return page(request, member, "projects/home.html", **overview.for_member(member))
+    troubles = versions.troubles(member.project) if member.is_admin else None
+    return page(request, member, "projects/home.html", troubles=troubles, **overview.for_member(member))
 
 
 @project_view(Role.ADMIN)

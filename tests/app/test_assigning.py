@@ -206,7 +206,7 @@ class TestTwoPasses:
         assert not worklist.double_coded(parsed.project).exists()
 
     def test_a_tagger_proposes_codes_for_the_finished_parse(self, parsed):
-        training.request_training(parsed.project, None, *training.named_settings("none", "auto"))
+        training.request_training(parsed.project, None, *training.named_settings("none", "quick"))
         run_jobs()
         marks = current_draft(opening.open_next(parsed.member("kim"))).segments[0]
         assert [mark["start"] for mark in marks] == [0, 8]

@@ -2,13 +2,14 @@
 
 import csv
 import io
+import json
 import shutil
 
 import pytest
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from annotator.actions import codebook, model_files, proposing, training, vector_files
+from annotator.actions import codebook, model_files, proposal_jobs, training, vector_files
 from annotator.models import Job, Proposal
 from annotator.queries import corpus
 from annotator.queries.codebook import ProjectCodes
@@ -16,7 +17,7 @@ from modelsvc.errors import UserError
 from tests.study import Study, chat, client_for, run_jobs, session
 
 
-def train(study, segmenter="crf", tagger="auto"):
+def train(study, segmenter="crf", tagger="bilstm"):
     job = training.request_training(study.project, None, *training.named_settings(segmenter, tagger))
     run_jobs()
     job.refresh_from_db()
@@ -52,11 +53,10 @@ def test_until_there_is_a_model_sentence_ends_are_proposed(study):
 
 def test_a_new_version_proposes_only_for_sessions_that_nobody_has_opened(coded):
     pinned = coded.open("kim", "opened").proposal
-    version = train(coded, "auto", "auto")
-    assert (version.segmenter.settings["method"], version.tagger.settings["method"]) == ("crnn", "bilstm")
+    version = train(coded, "crnn")
     assert proposed(coded, "waiting") == ["FI", "OQ", "D+", "CR"]
     assert coded.open("lee", "opened").proposal == pinned
-    assert coded.open("lee", "coded 0").proposal.source == proposing.RULES
+    assert coded.open("lee", "coded 0").proposal.source == Proposal.RULES
     assert coded.open("lee", "waiting").assisted
     assert 0 < len(version.tagger.scores["sessions"]) < 8
     page = client_for("ada").get(f"{coded.url}models/{version.pk}/").text
@@ -64,22 +64,22 @@ def test_a_new_version_proposes_only_for_sessions_that_nobody_has_opened(coded):
 
 
 def test_a_session_opened_while_the_model_works_keeps_what_its_coder_saw(coded, monkeypatch):
-    store = proposing._store
+    still_due = proposal_jobs._still_due
 
     def open_first(*arguments):
         coded.open("kim", "opened")
-        return store(*arguments)
+        return still_due(*arguments)
 
-    monkeypatch.setattr(proposing, "_store", open_first)
+    monkeypatch.setattr(proposal_jobs, "_still_due", open_first)
     train(coded, tagger="none")
-    assert Proposal.objects.get(session=coded.session("opened")).source == proposing.RULES
+    assert Proposal.objects.get(session=coded.session("opened")).source == Proposal.RULES
 
 
 def test_one_session_is_enough_and_a_role_without_codes_gets_none(db):
     study = Study(built_in="miti")
     turns = [("Coach", "What brings you here?", "Q"), ("Client", "My knee."), ("Coach", "It hurts.", "SR")]
     study.add(session("one", *turns, coders=["a"]), session("two", *turns))
-    train(study, "auto", "auto")
+    train(study, "crnn")
     assert proposed(study, "two") == ["Q", None, "SR"]
     assert "There is no score yet" in client_for("ada").get(f"{study.url}models/").text
 
@@ -121,19 +121,76 @@ def test_a_session_trains_through_its_adjudication_and_never_through_practice(st
 def test_with_nothing_submitted_training_is_refused(study):
     study.add(chat("one"))
     response = client_for("ada").post(f"{study.api}train/")
-    assert (response.status_code, Job.objects.count()) == (400, 0)
+    assert (response.status_code, Job.objects.filter(kind="train").count()) == (400, 0)
     assert "nothing to learn from" in response.json()["detail"]
 
 
-def test_missing_model_files_fail_plainly_and_leave_the_proposals(coded):
-    version = train(coded, tagger="none")
-    before = coded.exported("proposals")
-    shutil.rmtree(default_storage.path(version.segmenter.folder))
+def test_the_version_before_stands_in_for_a_damaged_one_and_the_admin_is_told(coded):
+    train(coded)
+    second = train(coded, "whole", "none")
+    shutil.rmtree(default_storage.path(second.segmenter.folder))
     model_files.load.cache_clear()
     coded.add(chat("later"))
     run_jobs()
-    assert "files are missing" in client_for("ada").get(f"{coded.url}models/").text
-    assert coded.exported("proposals") == before
+    assert [len(proposed(coded, name)) for name in ("waiting", "later")] == [3, 4]
+    assert coded.session("later").proposal.source == "model version 1"
+    page = client_for("ada").get(f"{coded.url}models/").text
+    assert "files are missing" in page and "Version 1 stands in" in page
+    assert train(coded, "none").segmenter.settings["method"] == "crf"
+
+
+def test_an_admin_goes_back_to_the_starters(coded):
+    train(coded)
+    client_for("ada").post(f"{coded.url}models/starters/")
+    run_jobs()
+    assert coded.session("waiting").proposal.version is None
+    assert client_for("ada").get(f"{coded.api}proposals/").json()["version"] is None
+
+
+def test_auto_shows_its_comparison_and_makes_no_version_when_nothing_is_better(coded):
+    version = train(coded, "auto", "auto")
+    assert not any(half.named for half in version.halves)
+    assert [entrant["won"] for entrant in version.contests["tagger"]["entrants"]][:2] == [True, False]
+    assert "coded 0" not in json.dumps(version.contests)
+    client = client_for("ada")
+    assert "F1 for each code" in client.get(f"{coded.url}models/{version.pk}/").text
+    assert train(coded, "auto", "auto") == version
+    assert "no version was made" in client.get(f"{coded.url}models/").text
+
+
+def test_it_retrains_after_every_so_many_submissions_with_the_methods_that_were_named(coded):
+    train(coded, "crf", "none")
+    client = client_for("ada")
+    assert (
+        client.patch(f"{coded.api}proposals/", {"retrain_every": -1}, "application/json").status_code == 400
+    )
+    client.patch(f"{coded.api}proposals/", {"retrain_every": 2}, "application/json")
+    waiting = coded.project.jobs.filter(kind="train", state="queued")
+    coded.submit(coded.open("kim", "waiting"))
+    assert not waiting.exists()
+    coded.submit(coded.open("lee", "opened"))
+    params = waiting.get().params
+    assert (params["segmenter"]["method"], params["tagger"]) == ("crf", "auto")
+    waiting.update(state="done")
+    coded.submit(coded.open("lee", "waiting"))
+    assert not waiting.exists()
+
+
+def test_only_an_encoder_that_the_operator_lists_can_be_chosen_over_the_web(coded):
+    client, asked = client_for("ada"), {"tagger": "encoder", "encoder": "/somewhere/else"}
+    assert client.post(f"{coded.api}train/", asked, "application/json").status_code == 400
+    assert "from the lists" in client.post(f"{coded.url}models/train/", asked, follow=True).text
+    assert not coded.project.jobs.filter(kind="train").exists()
+
+
+def test_the_training_set_says_which_codings_were_made_with_proposals(study):
+    study.add(chat("helped"), chat("unaided"), chat("imported", coders=["a"]))
+    unaided = study.open("kim", "unaided")
+    run_jobs()
+    for coding in (study.open("kim", "helped"), unaided):
+        study.submit(coding)
+    learned = corpus.training_set(study.project, ProjectCodes(study.project.pk))
+    assert [each.value.codings[0].assisted for each in learned] == [True, False, False]
 
 
 def test_an_admin_of_two_projects_scores_and_uses_ones_model_in_the_other(coded):

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Codebook } from "../../static/editor/model/codebook.js";
 import { Conversation } from "../../static/editor/model/conversation.js";
-import { likeliestCodes, likeliestSplits } from "../../static/editor/model/suggestions.js";
+import { likeliestCodes, likeliestSplits, percentage } from "../../static/editor/model/suggestions.js";
 import { code, codingDocument } from "./support.js";
 
 const codes = [
@@ -45,6 +45,7 @@ test("the model's codes come first, without retired ones, and the most used fill
         [3, 0.5],
         [5, 0.3],
       ],
+      31: [[4, 0.9]],
     },
     splits: [],
   });
@@ -53,8 +54,25 @@ test("the model's codes come first, without retired ones, and the most used fill
     ["Q", undefined],
     ["SR", undefined],
   ]);
-  assert.deepEqual(offered(talk, 1)[0], ["CR", undefined]);
   assert.equal(talk.state(0, talk.segments(0)[0]), "doubtful");
+});
+
+test("a segment that has been cut or joined keeps the proposed codes, without their chances", () => {
+  const hints = { codes: { 0: [[3, 0.7]], 31: [[4, 0.9]] }, splits: [] };
+  const cut = conversation([proposed(0, 3), proposed(16, 3), proposed(31, 4)], hints);
+  assert.deepEqual(
+    [0, 1, 2].map((index) => offered(cut, index)[0]),
+    [
+      ["CR", undefined],
+      ["CR", undefined],
+      ["Q", 0.9],
+    ],
+  );
+  assert.deepEqual(offered(conversation([proposed(0, 3)], hints), 0)[0], ["CR", undefined]);
+});
+
+test("a chance is never shown as certain or impossible", () => {
+  assert.deepEqual([0.001, 0.456, 0.994, 1].map(percentage), ["<1%", "46%", "99%", ">99%"]);
 });
 
 test("splits go to the model's places, then sentence ends, commas and joining words", () => {

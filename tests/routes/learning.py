@@ -4,12 +4,13 @@ from annotator.actions import jobs
 from annotator.models import Experiment
 
 LEAST = {
-    "reviewer": "api-tag",
+    "reviewer": "api-tag review review-check review-judge api-review api-review-judge",
     "admin": """models train model-from-elsewhere version use-version experiments vectors new-experiment
         experiment experiment-table chart train-row api-train api-versions api-use-version api-experiments
-        api-experiment""",
+        api-experiment learning-settings refresh-proposals use-starters starter api-use-starters
+        api-proposals""",
 }
-EMPTY_HANDED = "experiment-table chart model-from-elsewhere"
+EMPTY_HANDED = "experiment-table chart model-from-elsewhere starter review-judge api-review-judge"
 
 
 def arguments(study):
@@ -22,4 +23,5 @@ def arguments(study):
         "name": "scores",
         "extension": "svg",
         "row": 0,
+        "disagreement_id": 1,
     }

@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from annotator.actions import jobs
+from annotator.actions import proposing
 from annotator.management import base
 
 
@@ -13,7 +13,10 @@ class Command(base.Command):
 
     def handle(self, *args: Any, **options: Any) -> None:
         project = base.named_project(options["project"])
-        refreshed = self.run_here(jobs.enqueue_once(project, "propose"))["sessions"]
+        result = self.run_here(proposing.refresh_all(project))
+        for problem in result.get("problems", ()):
+            self.notice(problem)
+        refreshed = result["sessions"]
         waiting = project.sessions.filter(pinned=False).count()
         self.stdout.write(
             f"Sessions that nobody has opened or coded: {waiting:,}. New proposals: {refreshed:,}."

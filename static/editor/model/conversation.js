@@ -2,7 +2,7 @@
 import { Codebook } from "./codebook.js";
 import { Passage, countWhile } from "./passage.js";
 
-const DOUBTFUL_BELOW = 0.6;
+export const DOUBTFUL_BELOW = 0.6;
 const NOTHING = { total: 0, open: 0, uncoded: 0, flagged: 0 };
 const COUNTS = /** @type {(keyof typeof NOTHING)[]} */ (Object.keys(NOTHING));
 

@@ -10,24 +10,34 @@ const JOINING_WORD = /^(?:and|but|so|because|or)\b/i;
  * @param {Conversation} conversation @param {Spot} spot
  * @returns {{code: Code, probability?: number}[]}
  */
-export function likeliestCodes(conversation, { message, start }) {
+export function likeliestCodes(conversation, { message, index, start }) {
   const { codebook } = conversation;
   const { role } = conversation.messages[message];
   const allowed = codebook.forRole(role);
   const hints = conversation.hints?.[message]?.codes ?? {};
-  // A part of a proposed segment borrows its codes, but the probabilities were not about that part.
-  const source = start in hints ? start : Object.keys(hints).findLast((hinted) => Number(hinted) < start);
+  const starts = Object.keys(hints).map(Number);
+  const source = starts.findLast((hinted) => hinted <= start);
+  // A segment that has been cut or joined borrows the proposed codes, but their chances were about other words.
+  const asProposed =
+    source === start &&
+    starts.find((hinted) => hinted > start) === conversation.segments(message)[index + 1]?.start;
   /** @type {Map<Code, number | undefined>} */
   const chosen = new Map();
   for (const [id, probability] of source === undefined ? [] : hints[source]) {
     const code = codebook.get(id);
     if (code && allowed.includes(code) && !chosen.has(code))
-      chosen.set(code, source === start ? probability : undefined);
+      chosen.set(code, asProposed ? probability : undefined);
   }
   if (chosen.size < Math.min(SHOWN, allowed.length)) {
     for (const code of mostUsed(conversation, role)) if (!chosen.has(code)) chosen.set(code, undefined);
   }
   return Array.from(chosen, ([code, probability]) => ({ code, probability })).slice(0, SHOWN);
+}
+
+/** No model is certain, so this never rounds to all or nothing. @param {number} probability */
+export function percentage(probability) {
+  const rounded = Math.round(probability * 100);
+  return rounded > 99 ? ">99%" : rounded < 1 ? "<1%" : `${rounded}%`;
 }
 
 /** @param {Conversation} conversation @param {string | null | undefined} role */

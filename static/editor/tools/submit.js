@@ -43,6 +43,8 @@ export function openSubmit(editor, problem = "") {
   confirm.onclick = async () => {
     if (confirm.ariaDisabled) return;
     confirm.ariaDisabled = "true";
+    // The answer may wait a moment for the models to learn from this session.
+    confirm.textContent = "Submitting, and preparing the next…";
     const failure = await submit(editor);
     if (failure) openSubmit(editor, failure);
   };

@@ -2,6 +2,7 @@
 /** @import {Code, Spot} from "../types.js" */
 /** @import {Conversation} from "../model/conversation.js" */
 import { codeName } from "../model/codebook.js";
+import { DOUBTFUL_BELOW } from "../model/conversation.js";
 import { el } from "./dom.js";
 
 /** @type {Record<string, string>} */
@@ -12,6 +13,10 @@ const WITHOUT_CODE = {
   proposed: "To check",
   confirmed: "Checked",
   changed: "Changed",
+};
+/** @type {Record<string, string>} */
+const EXPLAINED = {
+  doubtful: `. The model gives it under ${DOUBTFUL_BELOW * 10} chances in 10 of being right.`,
 };
 const MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
 
@@ -30,7 +35,7 @@ export function codeLabel(code) {
 export function tag(code, state) {
   const name = code ? codeName(code) : WITHOUT_CODE[state];
   const element = el("span", `tag ${state}`, el("bdi", "", name));
-  element.title = code ? `${name} (${code.code}): ${state}` : name;
+  element.title = code ? `${name} (${code.code}): ${state}${EXPLAINED[state] ?? ""}` : name;
   return element;
 }
 

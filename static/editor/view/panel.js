@@ -3,7 +3,7 @@
 import { Comparison } from "../comparing/comparison.js";
 import { reading, whose } from "../comparing/sides.js";
 import { codeName } from "../model/codebook.js";
-import { likeliestCodes } from "../model/suggestions.js";
+import { likeliestCodes, percentage } from "../model/suggestions.js";
 import { byId, el, setText } from "./dom.js";
 import { codeLabel, tint } from "./labels.js";
 
@@ -62,10 +62,11 @@ export class Panel {
     const choices = likeliestCodes(conversation, spot).map(({ code, probability }) => ({
       code,
       name: codeName(code),
-      aside: probability === undefined ? "" : `${Math.round(probability * 100)}%`,
+      aside: probability === undefined ? "" : percentage(probability),
       chosen: code.id === spot.segment.code,
     }));
     const modelled = Object.keys(conversation.hints?.[spot.message]?.codes ?? {}).length > 0;
+    if (choices.some(({ aside }) => aside)) return { title: "Chance of being right", choices };
     return { title: modelled ? "Likeliest codes" : "Most used codes", choices };
   }
 

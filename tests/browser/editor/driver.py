@@ -24,7 +24,7 @@ ROWS = """(rows) => rows.map((row) => ({
   at: row.dataset.at,
   state: row.dataset.state,
   text: row.querySelector(".text").textContent,
-  code: row.querySelector(".tag")?.title.match(/\\((\\S+)\\): \\w+$/)?.[1] ?? null,
+  code: row.querySelector(".tag")?.title.match(/\\((\\S+)\\): \\w+/)?.[1] ?? null,
   flag: Boolean(row.querySelector(".flag")),
   note: row.querySelector(".note")?.textContent ?? "",
 }))"""

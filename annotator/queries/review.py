@@ -1,0 +1,82 @@
+"""The review list, as one member may see it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.db.models import Exists, F, OuterRef, QuerySet
+
+from annotator.models import Code, Coding, Disagreement, Job, Message, Project
+from annotator.queries import corpus
+from annotator.queries.codebook import ProjectCodes
+
+PAGE_SIZE = 50
+
+
+@dataclass(frozen=True)
+class Entry:
+    row: Disagreement
+    coding: Coding
+    speaker: str
+    text: str
+    # In today's codebook.
+    coded: Code
+    proposed: Code
+
+
+def disagreements(codings: QuerySet[Coding], codes: ProjectCodes) -> QuerySet[Disagreement]:
+    """Those in these codings that still stand, the most confident first.
+
+    One lapses when its coding is resubmitted or adjudicated, its text is rewritten or its codes are merged.
+    """
+    settled = corpus.current_snapshots([Coding.Kind.ADJUDICATION]).filter(
+        coding__session=OuterRef("snapshot__coding__session")
+    )
+    rows = Disagreement.objects.filter(
+        ~Exists(settled.exclude(pk=OuterRef("snapshot"))),
+        snapshot__coding__in=codings,
+        snapshot__current=True,
+        revision=F("snapshot__coding__session__revision"),
+        proposed__retired=False,
+    )
+    for code in set(codes.merged.values()):
+        alike = [pk for pk, row in codes.by_id.items() if row.pk == code]
+        rows = rows.exclude(coded__in=alike, proposed__in=alike)
+    return rows.order_by("-chance", "pk")
+
+
+def narrowed(
+    rows: QuerySet[Disagreement], codes: ProjectCodes, code: int | None, coder: int | None, dismissed: bool
+) -> QuerySet[Disagreement]:
+    """`code` finds what the coder gave it, or a code under it, and what the model would."""
+    if code is not None:
+        family = codes.family(code)
+        rows = rows.filter(coded__in=family) | rows.filter(proposed__in=family)
+    if coder is not None:
+        rows = rows.filter(snapshot__coding__member=coder)
+    return rows.filter(dismissed=dismissed)
+
+
+def entries(rows: Sequence[Disagreement], codes: ProjectCodes) -> list[Entry]:
+    """With the text as it is now."""
+    own = Coding.objects.filter(snapshots__in={row.snapshot_id for row in rows}).defer("start")
+    own = own.select_related("member", "session").annotate(snapshot=F("snapshots"))
+    codings = {coding.snapshot: coding for coding in own}  # type: ignore[attr-defined]
+    messages = Message.objects.filter(
+        session__in={coding.session_id for coding in codings.values()},
+        index__in={row.message for row in rows},
+    )
+    said = {
+        (session, index): rest
+        for session, index, *rest in messages.values_list("session", "index", "speaker", "text")
+    }
+    found = []
+    for row in rows:
+        coding = codings[row.snapshot_id]
+        speaker, text = said[coding.session_id, row.message]
+        coded, proposed = codes.by_id[row.coded_id], codes.by_id[row.proposed_id]
+        found.append(Entry(row, coding, speaker, text[row.start : row.end], coded, proposed))
+    return found
+
+
+def last_check(project: Project) -> Job | None:
+    return project.jobs.filter(kind="review").order_by("pk").last()
