@@ -11,7 +11,7 @@ from modelsvc.proposals import ProposedMessage
 
 Code = TypeVar("Code", bound=Hashable)
 
-# The rare codes are the least used ones that together make up this share of all segments.
+# The rare codes are the least used ones that together come nearest to this share of all segments.
 RARE_SHARE = 0.1
 # Added to each session's length, so that one doubtful line alone does not lead the queue.
 EXTRA_WORDS = 50
@@ -35,13 +35,13 @@ def expected_counts(messages: Sequence[ProposedMessage]) -> dict[str, float]:
 
 
 def rare_codes(counts: Mapping[Code, float]) -> set[Code]:
-    """Where even the least used code is past `RARE_SHARE`, it alone is rare."""
+    """The least used code is always one."""
     rare: set[Code] = set()
     room = RARE_SHARE * sum(counts.values())
     for code in sorted((code for code in counts if counts[code] > 0), key=counts.__getitem__):
-        room -= counts[code]
-        if room < 0 and rare:
+        if counts[code] / 2 > room and rare:
             break
+        room -= counts[code]
         rare.add(code)
     return rare
 
