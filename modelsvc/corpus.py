@@ -101,6 +101,9 @@ def spans_from_starts(text: str, skip: Iterable[Sequence[int]], starts: Sequence
 
     Raises ValueError unless the starts cut all the codable text, in order, and nothing else.
     """
+    # The commonest message is one segment, and imports and exports go through millions.
+    if len(starts) == 1 and not skip and starts[0] == 0 and text and not text[0].isspace():
+        return [(0, len(text.rstrip()))]
     spans: list[Span] = []
     for first, last in codable_spans(text, skip):
         inside = starts[len(spans) : bisect_left(starts, last, len(spans))]

@@ -14,6 +14,8 @@ class CodeText:
     examples: tuple[str, ...] = ()
     # Its spelling in a built-in codebook, by which a starter still knows it after a renaming.
     origin: str = ""
+    # Those of the codes that were merged into it.
+    absorbed: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,7 +10,7 @@ from modelsvc.encoder.lessons import Answers, Lesson, code_answers, cut_answers
 from modelsvc.encoder.network import Network, Shape
 from modelsvc.encoder.packing import pack, unpack
 from modelsvc.encoder.reader import Reader, reader_of
-from modelsvc.encoder.stream import stream_of
+from modelsvc.encoder.stream import Stream, stream_of
 from modelsvc.encoder.tuning import Regime, fine_tune
 from modelsvc.examples import Example, codes_used, has_boundaries, token_estimate
 from modelsvc.methods import DEFAULT_ENCODER
@@ -18,6 +18,7 @@ from modelsvc.neural.devices import device
 from modelsvc.progress import Progress
 from modelsvc.protocols import Fitting
 from modelsvc.starters import catalogue
+from modelsvc.starters.suiting import suited
 
 HEAD = "own"
 # A CPU reads the sessions as often as this many pieces allow, which takes two cores about two minutes.
@@ -59,7 +60,7 @@ def _tune(encoder: str, fitting: Fitting, progress: Progress) -> Network:
     return network
 
 
-def _versions(example: Example, shape: Shape, splits: bool) -> list:
+def _versions(example: Example, shape: Shape, splits: bool) -> list[tuple[Stream, Answers]]:
     """One for each coding."""
     stream = stream_of(example.passages, hub.vocabulary(shape.encoder))
     versions = []
@@ -77,7 +78,8 @@ def _versions(example: Example, shape: Shape, splits: bool) -> list:
 @torch.no_grad()
 def _starting_network(encoder: str, fitting: Fitting, labels: Sequence[str]) -> Network:
     """The nearest starter, with its heads where they mean the same. Another encoder has no starters."""
-    name = catalogue.nearest(fitting.study)
+    study = suited(fitting.study, fitting.everything) if encoder == DEFAULT_ENCODER else fitting.study
+    name = catalogue.nearest(study)
     starter = unpack(catalogue.packed(name)) if encoder == DEFAULT_ENCODER else None
     torch.manual_seed(fitting.seed)
     network = Network(
@@ -86,10 +88,10 @@ def _starting_network(encoder: str, fitting: Fitting, labels: Sequence[str]) -> 
     if not starter:
         return network
     network.load_state_dict(starter.state_dict(), strict=False)
-    cutting = catalogue.boundary_head(fitting.study)
+    cutting = catalogue.boundary_head(study)
     own = cutting.head if cutting and cutting.starter == name else starter.shape.cuts[0]
     network.cuts[HEAD].load_state_dict(starter.cuts[own].state_dict())
-    if labels and (coding := catalogue.code_head(fitting.study)):
+    if labels and (coding := catalogue.code_head(study)):
         source, target = starter.codes[coding.head], network.codes[HEAD]
         # The starter's logits are all low but the best, so a code that it lacks must start low too.
         target.weight[:], target.bias[:] = source.weight.mean(0), source.bias.mean()

@@ -54,6 +54,10 @@ def _from_hub(name: str) -> Path | None:
     return None
 
 
+def look_again() -> None:
+    _from_hub.cache_clear()
+
+
 def _complete(folder: Path) -> bool:
     weights, config, tokenizer, _ = ((folder / file).is_file() for file in _FILES)
     return weights and config and (tokenizer or any((folder / file).is_file() for file in _VOCABULARIES))

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from modelsvc.encoder import hub
-from modelsvc.encoder.stream import LOOKS, STANDINGS, Spans, Stream
+from modelsvc.encoder.stream import LOOKS, ROLELESS, STANDINGS, Spans, Stream
 from modelsvc.neural.dropout import SequenceDropout
 
 # Pieces that the transformer reads at once, after its opening token.
@@ -102,7 +102,9 @@ class Network(nn.Module):
     def segments(self, runs: Sequence[tuple[Tensor, Spans]]) -> Tensor:
         """What a code head reads, for each segment of each run of states."""
         pooled = torch.cat([self._pooled(states, spans) for states, spans in runs])
-        standings = self.standings[self.put(np.concatenate([spans.standings for _, spans in runs]))]
+        found = self.put(np.concatenate([spans.standings for _, spans in runs]))
+        # A role only adds to the standing without one, so a network that never met roles ignores them.
+        standings = self.standings[found % ROLELESS] + self.standings[found] * (found >= ROLELESS)[:, None]
         own = functional.gelu(self.segment(self.dropout(pooled)) + standings)
         # One long row, with two empty places after each run, so that no run sees another.
         counts = [len(spans.firsts) for _, spans in runs]

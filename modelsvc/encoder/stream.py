@@ -17,7 +17,8 @@ CASE, SPACE, SIDE = range(3)
 UNKNOWN_CASE, LOWER, CAPITAL, UPPER = range(4)
 LOOKS = 4
 # A segment's role, whether it starts a speaker's turn, and whether it ends one.
-STANDINGS = (len(ROLES) + 1) * 4
+ROLELESS = 4
+STANDINGS = (len(ROLES) + 1) * ROLELESS
 # Above this share of capitalised words, the text is in upper or title case, and its capitals say nothing.
 MOSTLY_CAPITALS = 0.8
 
@@ -102,4 +103,4 @@ def spans_of(stream: Stream, utterances: Sequence[Utterance]) -> Spans:
     lasts = np.searchsorted(stream.positions, starts + [len(u.text) for u in utterances]) - 1
     roles = np.array([ROLES.index(u.role) + 1 if u.role else 0 for u in utterances])
     opens = _changes([u.speaker for u in utterances])
-    return Spans(firsts, np.maximum(firsts, lasts), roles * 4 + opens * 2 + np.append(opens[1:], True))
+    return Spans(firsts, np.maximum(firsts, lasts), roles * ROLELESS + opens * 2 + np.append(opens[1:], True))

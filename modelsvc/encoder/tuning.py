@@ -11,7 +11,8 @@ from torch.nn import functional
 
 from modelsvc.encoder.lessons import UNCODED, Answers, Lesson
 from modelsvc.encoder.network import WINDOW, Network, Window
-from modelsvc.encoder.stream import Spans, Stream
+from modelsvc.encoder.stream import ROLELESS, Spans, Stream
+from modelsvc.neural.devices import device, has_fast_bfloat16
 from modelsvc.neural.loop import Course, run_course
 from modelsvc.progress import Progress
 
@@ -51,6 +52,9 @@ def fine_tune(
     progress: Progress,
     validate: Callable[[Network, Progress], float] | None = None,
 ) -> None:
+    if device().type == "cpu" and has_fast_bfloat16():
+        # In bfloat16 the fused kernel's backward pass takes twice as long as plain products.
+        network.trunk.set_attn_implementation("eager")
     course = Course(
         batches=partial(_batches, lessons, regime.pieces_per_step),
         loss=partial(_loss, regime),
@@ -144,5 +148,5 @@ def _within(stretch: Stretch, head: str) -> tuple[Spans, np.ndarray]:
     firsts, lasts = spans.firsts[inside] - stretch.start, spans.lasts[inside] - stretch.start
     clipped = np.maximum(firsts, 0), np.minimum(lasts, len(stretch) - 1)
     enough = clipped[1] - clipped[0] >= np.minimum(lasts - firsts, WINDOW // 2)
-    standings = spans.standings[inside] % 4 if stretch.roleless else spans.standings[inside]
+    standings = spans.standings[inside] % ROLELESS if stretch.roleless else spans.standings[inside]
     return Spans(*clipped, standings), np.where(enough, labels[inside], UNCODED)

@@ -1,7 +1,7 @@
 """The quick learner's segmenter: it moves another segmenter's chances towards the coders' habits."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice, pairwise
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import expit, logit
 
 from modelsvc.cues import common_cues, cue_matrix
-from modelsvc.examples import Example, Passage, all_dialogues, token_estimate
+from modelsvc.examples import Example, Passage, token_estimate
 from modelsvc.linear import Blocks, fit_offsets, product
 from modelsvc.methods import SegmenterSettings
 from modelsvc.pacing import divide
@@ -17,14 +17,13 @@ from modelsvc.progress import Progress
 from modelsvc.protocols import Fitting, Gaps, Segmenter
 from modelsvc.segmenters.rules import RuleSegmenter, rule_gaps
 from modelsvc.starters.loading import starter_segmenter
+from modelsvc.starters.suiting import joins_thoughts, suited
 from modelsvc.tokens import fold, split_words
 
 # The chance that the other segmenter is taken to give a mark of punctuation that it passed over.
 PASSED_OVER = 0.002
 # How far its words, and the other segmenter's logit and the constant, are trusted.
 TRUST_IN_WORDS, TRUST_IN_SCALE = 1.5, 1.0
-# Coders who leave more than this share of boundaries between two segments of one code do not join thoughts.
-UNJOINED_SHARE = 0.2
 REACH = 40
 
 # A passage, a position in it, and the other segmenter's chance of a boundary there.
@@ -86,15 +85,9 @@ def _features(
     return blocks, np.stack([np.zeros_like(logits), logits], 1)
 
 
-def _joins_thoughts(examples: Sequence[Example]) -> bool:
-    pairs = [pair for dialogue in all_dialogues(examples) for pair in pairwise(dialogue.utterances)]
-    alike = [first.code == second.code for first, second in pairs if first.passage == second.passage]
-    return sum(alike) <= UNJOINED_SHARE * len(alike) and any(example.has_codes for example in examples)
-
-
 def learn(earlier: Segmenter, examples: Sequence[Example], progress: Progress) -> QuickSegmenter:
     # While coders join by code too, there is nothing to learn here: the tagger places the boundaries.
-    if joins := bool(earlier.tuned.get("joins")) and _joins_thoughts(examples):
+    if joins := bool(earlier.tuned.get("joins")) and joins_thoughts(examples):
         examples = []
     reading, learning = divide(progress, 4, 1)
     places = [place for own in _places(earlier, [e.passages for e in examples], reading) for place in own]
@@ -119,7 +112,7 @@ def effort(settings: SegmenterSettings, examples: Sequence[Example]) -> float:
 
 
 def fit(settings: SegmenterSettings, fitting: Fitting, progress: Progress) -> QuickSegmenter:
-    return learn(starter_segmenter(fitting.study), fitting.everything, progress)
+    return learn(starter_segmenter(suited(fitting.study, fitting.everything)), fitting.everything, progress)
 
 
 def restore(settings: SegmenterSettings, state: dict[str, Any], folder: Path) -> QuickSegmenter:

@@ -85,7 +85,9 @@ def _code_heads() -> list[Head]:
 
 def code_head(study: Study) -> Head | None:
     """By the spelling of the codes, so that it also suits an imported or adapted codebook."""
-    codes = {(text.origin or text.code).casefold(): text.code for text in study.codes}
+    codes = {
+        s.casefold(): text.code for text in study.codes for s in (*text.absorbed, text.origin or text.code)
+    }
 
     def in_study(head: Head) -> Head:
         meanings = {
@@ -95,7 +97,7 @@ def code_head(study: Study) -> Head | None:
         return Head(head.starter, head.head, {label: own for label, own in meanings.items() if own})
 
     best = in_study(max(_code_heads(), key=lambda head: (len(in_study(head).known), -len(head.known))))
-    return best if len(best.known) >= max(FEWEST_KNOWN, KNOWN_SHARE * len(codes)) else None
+    return best if len(best.known) >= max(FEWEST_KNOWN, KNOWN_SHARE * len(study.codes)) else None
 
 
 def boundary_head(study: Study) -> Head | None:

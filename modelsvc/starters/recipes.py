@@ -81,7 +81,7 @@ RECIPES: Mapping[str, Recipe] = {
             ),
             Source({"act": "ami"}, {"ami": "ami"}, repeats=0.4),
         ),
-        Regime(epochs=5, rate=3e-4, pieces_per_step=1536, hidden_share=0.03),
+        Regime(epochs=4, rate=3e-4, pieces_per_step=1536, hidden_share=0.03),
     ),
     "prose": Recipe(
         None, (Source({"clause": "gum"}, {}),), Regime(epochs=10, rate=2.5e-4, pieces_per_step=500)

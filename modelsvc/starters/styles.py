@@ -19,11 +19,15 @@ def _bare_but_names(text: str) -> str:
     return _bare(_SENTENCE_CAPITAL.sub(lambda start: start[0].lower(), text))
 
 
+def bare_and_lower(text: str) -> str:
+    return _bare(_lower(text))
+
+
 # Each style, with its share of the training.
 STYLES: Mapping[Callable[[str], str], float] = {
     str: 0.66,
     _lower: 0.08,
     _bare: 0.03,
     _bare_but_names: 0.07,
-    lambda text: _bare(_lower(text)): 0.16,
+    bare_and_lower: 0.16,
 }

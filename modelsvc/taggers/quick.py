@@ -3,6 +3,7 @@
 A code's definition and examples count as its first coded segments.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -12,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from safetensors.numpy import load_file, save_file
 
-from modelsvc.corpus import CodeRoles, Message
+from modelsvc.corpus import ROLES, CodeRoles, Message
 from modelsvc.cues import common_cues, cue_matrix
 from modelsvc.examples import Dialogue, Example, Utterance, all_dialogues, dialogue_of_turns, token_estimate
 from modelsvc.linear import Blocks, fit_offsets, product
@@ -21,6 +22,7 @@ from modelsvc.pacing import divide
 from modelsvc.progress import Progress, silent
 from modelsvc.protocols import Fitting, Tagger
 from modelsvc.starters import catalogue, loading
+from modelsvc.starters.suiting import suited
 from modelsvc.study import CodeText, Study
 from modelsvc.taggers.ranking import Ranking, allowed, softmax, temperature_of, tempered, utterances_of
 from modelsvc.taggers.renamed import Renamed
@@ -30,14 +32,16 @@ if TYPE_CHECKING:
 
 FILE = "quick.safetensors"
 # How far each kind of feature is trusted: what the starter's heads read, the segment's states in context,
-# its meaning, its words, and a constant.
-TRUST = np.array([2.0, 2.0, 3.0, 2.0, 1.5], np.float32)
+# its meaning, its words, its speaker's role, and a constant.
+TRUST = np.array([3.5, 3.5, 2.5, 1.5, 3.0, 1.5], np.float32)
 # On top of a tagger that already knows most of the codes, everything is trusted this much less.
 TRUST_ON_TOP, MOST = 0.3, 0.9
 # Logits for each unit of likeness between a segment and a code's definition and examples.
 LIKENESS = 10.0
 # The chance that an earlier tagger is taken to give a code that it does not know, and the least for any.
 UNKNOWN_CHANCE, LEAST_CHANCE = 0.02, 1e-4
+# With a few sessions it is too sure of itself. A training replaces this with what its held-out sessions say.
+TEMPERATURE = 1.3
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,6 +91,7 @@ class QuickTagger(Ranking):
         blocks = [
             *centred,
             cue_matrix(map(_cues, utterances), self.cues),
+            np.array([[u.role == role for role in ROLES] for u in utterances], np.float32),
             np.ones((len(utterances), 1), np.float32),
         ]
         return [
@@ -101,8 +106,13 @@ class QuickTagger(Ranking):
             likeness = dense[-1] @ self.arrays["ideals"].T
             logits += LIKENESS * likeness * self.arrays["described"]
         if earlier := self.senses.earlier:
-            chances = tempered(earlier.chances(dialogues, codes, silent), temperature_of(earlier))
-            logits += np.log(UNKNOWN_CHANCE)
+            unknown = len(set(self.codes) - set(earlier.codes))
+            if unknown and isinstance(earlier, Renamed):
+                chances = earlier.unscaled(dialogues, silent)
+            else:
+                chances = tempered(earlier.chances(dialogues, codes, silent), temperature_of(earlier))
+            left_over = (1 - chances.sum(1, keepdims=True)).clip(0) / max(unknown, 1)
+            logits += np.log(UNKNOWN_CHANCE + left_over)
             for column, code in enumerate(earlier.codes):
                 if code in self.codes:
                     logits[:, self.codes.index(code)] = np.log(chances[:, column] + LEAST_CHANCE)
@@ -125,9 +135,9 @@ def _cues(utterance: Utterance) -> list[str]:
 def _descriptions(text: CodeText) -> list[str]:
     """An example may give the turn that it answers first, before an arrow."""
     described = ": ".join(dict.fromkeys(filter(None, (text.name, text.definition))))
-    return [
-        each.strip() for each in (described, *(e.rpartition("→")[2] for e in text.examples)) if each.strip()
-    ]
+    examples = [example.rpartition("→")[2].strip() for example in text.examples]
+    # An abbreviation, such as "qy", says nothing of its meaning.
+    return [each for each in (described if re.search(r"[^\W\d_]{5}", described) else "", *examples) if each]
 
 
 def _knows_most(earlier: Tagger | None, study: Study) -> bool:
@@ -166,6 +176,8 @@ def learn(study: Study, dialogues: Sequence[Dialogue], senses: Senses, progress:
     prior = np.where(open_to, model.prior(dialogues, dense, study.roles), np.float32(-1e4))
     blocks = [block[usable] for block in model.blocks(utterances, dense)]
     arrays["weights"] = fit_offsets(blocks, prior[usable], labels[usable], counts[usable], learning)
+    if usable[len(described) :].any() and not _knows_most(senses.earlier, study):
+        model.tuned["temperature"] = TEMPERATURE
     return model
 
 
@@ -194,7 +206,7 @@ def effort(settings: TaggerSettings, examples: Sequence[Example]) -> float:
 def fit(settings: TaggerSettings, fitting: Fitting, progress: Progress) -> QuickTagger:
     key, study = (__name__, *fitting.everything), fitting.study
     if key not in fitting.shared:
-        senses = senses_for(study, loading.starter_tagger(study))
+        senses = senses_for(suited(study, fitting.everything), loading.starter_tagger(study))
         fitting.shared[key] = learn(study, all_dialogues(fitting.everything), senses, progress)
     shared = fitting.shared[key]
     # Its own object, since each holder is calibrated separately.

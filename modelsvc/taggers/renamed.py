@@ -29,12 +29,22 @@ class Renamed(Ranking):
     ) -> np.ndarray:
         roles = {label: {codes[c] for c in own if c in codes} for label, own in self.meanings.items()}
         labels = {label: own.pop() if len(own) == 1 else None for label, own in roles.items() if own}
+        shares = self._shared_out(dialogues, labels, progress, given)
+        return normalised(shares * self.allowed(utterances_of(dialogues), codes))
+
+    def unscaled(self, dialogues: Sequence[Dialogue], progress: Progress) -> np.ndarray:
+        """A row falls short of 1 by the chance of the labels that stand for no code."""
+        return self._shared_out(dialogues, dict.fromkeys(self.inner.codes), progress, given=False)
+
+    def _shared_out(
+        self, dialogues: Sequence[Dialogue], labels: CodeRoles, progress: Progress, given: bool
+    ) -> np.ndarray:
         if given:
             dialogues = [dialogue.recoded(self._label_of) for dialogue in dialogues]
         inner = tempered(
             self.inner.chances(dialogues, labels, progress, given=given), temperature_of(self.inner)
         )
-        return normalised(inner @ self._shares * self.allowed(utterances_of(dialogues), codes))
+        return inner @ self._shares
 
     def _label_of(self, code: str | None) -> str | None:
         return next((label for label, own in self.meanings.items() if code in own), None)
