@@ -2,12 +2,19 @@
 
 import os
 import secrets
+import shutil
 import stat
 import tempfile
+import time
 from contextlib import suppress
 from pathlib import Path
 
 from platformdirs import user_data_path
+
+# Named so, because old files in it are deleted, and an operator may choose a folder that holds other things.
+SCRATCH = "turnmark-scratch"
+# Longer than any job or upload holds a temporary file.
+SCRATCH_SECONDS = 24 * 3600
 
 
 def data_dir() -> Path:
@@ -15,6 +22,7 @@ def data_dir() -> Path:
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         _make_private(folder)
+        (folder / SCRATCH).mkdir(mode=0o700, exist_ok=True)
     except OSError as error:
         raise SystemExit(f"Cannot use {folder} as the data folder: {error.strerror}.") from None
     return folder
@@ -29,6 +37,20 @@ def _make_private(folder: Path) -> None:
             # Some mounted file systems have no permissions to change.
             with suppress(PermissionError):
                 folder.chmod(0o700)
+
+
+def write_privately() -> None:
+    """Whatever this process writes holds confidential text, even the temporary files of its libraries."""
+    os.umask(0o077)
+    tempfile.tempdir = os.environ["TMPDIR"] = str(data_dir() / SCRATCH)
+
+
+def clear_old_scratch() -> None:
+    """A process that is killed leaves its temporary files behind."""
+    for path in (data_dir() / SCRATCH).iterdir():
+        with suppress(FileNotFoundError):
+            if path.lstat().st_mtime < time.time() - SCRATCH_SECONDS:
+                (shutil.rmtree if path.is_dir() else os.unlink)(path)
 
 
 def secret_key(folder: Path) -> str:

@@ -12,7 +12,7 @@ from celery.exceptions import WorkerTerminate
 from django.db import close_old_connections
 from django.db.models.functions import Now
 
-from annotator import broker
+from annotator import broker, datadir
 from annotator.actions import running, uploads
 from annotator.models import Job, Worker
 
@@ -52,6 +52,7 @@ class Consumer:
         )
         self.last_in_order = time.monotonic()
         _every(RESEND_AFTER, self._chase_waiting_jobs)
+        _every(TIDY_EVERY, datadir.clear_old_scratch)
         if self.worker.queue == Job.Queue.LIGHT:
             _every(TIDY_EVERY, uploads.delete_abandoned)
         controller.start()
@@ -61,17 +62,28 @@ class Consumer:
             from modelsvc.neural import devices
 
             Worker.objects.filter(pk=self.worker.pk).update(device=devices.describe())
+        elif self.worker.queue == Job.Queue.PROPOSALS:
+            from annotator.actions import proposal_jobs
+
+            proposal_jobs.warm_up()
+
+    def _clear_up(self) -> None:
+        if self.worker.queue == Job.Queue.TRAINING:
+            from annotator.actions import fitting
+
+            fitting.release_memory()
 
     def _run(self, job_id: int) -> None:
         self.busy = True
         try:
             close_old_connections()
             running.run(job_id, self.worker)
+            self._clear_up()
         except SystemExit:
             # The solo pool would swallow any other kind of exit, and carry on.
             raise WorkerTerminate(0) from None
         except Exception:
-            logger.exception("The worker lost the database, and leaves job %d to its successor.", job_id)
+            logger.exception("The worker cannot go on, and leaves job %d to its successor.", job_id)
             raise WorkerTerminate(1) from None
         finally:
             self.last_in_order, self.busy = time.monotonic(), False

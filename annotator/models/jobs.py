@@ -27,6 +27,8 @@ class Job(models.Model):
         "experiment": "The experiment",
         "evaluate": "Scoring",
         "propose": "Refreshing proposals",
+        "adapt": "Learning from the latest codings",
+        "review": "Checking the codings",
         "agreement": "Computing agreement",
         "analysis": "Updating the analysis",
         "compare": "Comparing the groups",
