@@ -3,6 +3,8 @@
 import os
 import sys
 
+from annotator.datadir import write_privately
+
 USAGE = """\
 Usage: turnmark COMMAND [options]
 
@@ -26,8 +28,7 @@ def main() -> None:
     if sys.argv[1:] in ([], ["-h"], ["--help"], ["help"]):
         print(USAGE)
         return
-    # Whatever Turnmark writes holds confidential text, also in a data folder that others can enter.
-    os.umask(0o077)
+    write_privately()
     os.environ["DJANGO_SETTINGS_MODULE"] = "annotator.settings"
     from django.core.management import execute_from_command_line
 

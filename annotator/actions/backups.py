@@ -56,7 +56,7 @@ def request(actor: User) -> Job:
 def make(run: Run) -> None:
     name = f"{FOR_DOWNLOAD}/{run.job.pk}-{run.job.attempt}.zip"
     try:
-        with disk_failures_explained(), tempfile.TemporaryFile(dir=settings.DATA_DIR) as file:
+        with disk_failures_explained(), tempfile.TemporaryFile() as file:
             manifest = making.write(file, part(run.progress, 0, 0.9))
             size = file.tell()
             store("backups").save(name, file)

@@ -10,8 +10,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from django.conf import settings
-
 from annotator import storage
 from modelsvc.errors import UserError
 from modelsvc.protocols import Segmenter, Tagger
@@ -32,8 +30,7 @@ def store(model: Segmenter | Tagger, folder: str) -> None:
 
     from modelsvc import artifacts
 
-    # A vocabulary holds users' words, so even a passing copy stays in the private folder.
-    with _whole_or_absent(folder), TemporaryDirectory(dir=settings.DATA_DIR) as scratch:
+    with _whole_or_absent(folder), TemporaryDirectory() as scratch:
         try:
             artifacts.save(model, Path(scratch))
         except SafetensorError as error:

@@ -12,7 +12,6 @@ from typing import Any
 from boto3.exceptions import Boto3Error
 from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
-from django.conf import settings
 from django.core.files import File
 from storages.backends.s3 import S3Storage
 
@@ -83,8 +82,7 @@ class Bucket(S3Storage, Store):
 
     @contextmanager
     def local(self, name: str) -> Iterator[Path]:
-        # A vocabulary holds users' words, so even a passing copy stays in the private folder.
-        with TemporaryDirectory(dir=settings.DATA_DIR) as scratch:
+        with TemporaryDirectory() as scratch:
             with disk_failures_explained():
                 for each in [name] if self.exists(name) else self.contents(name):
                     copy = Path(scratch, each)

@@ -128,7 +128,7 @@ def test_machines_with_their_own_data_folders_work_through_a_bucket(
     assert "model version 2" in next(line for line in proposed if '"id":"new"' in line)
     turnmark(web, "backup", tmp_path / "b")
     assert files(tmp_path / "b").items() > files(older_backup).items()
-    assert not [*tmp_path.glob("*/files"), *tmp_path.glob("*/uploads"), *tmp_path.glob("*/tmp*")]
+    assert not [*tmp_path.glob("*/files"), *tmp_path.glob("*/uploads"), *tmp_path.glob("*/*scratch/tmp*")]
 
 
 def with_room_for(size):
@@ -160,4 +160,4 @@ def test_a_full_disk_in_training_leaves_the_previous_model_in_use(tmp_path):
     inside(env, "forget_proposals()")
     turnmark(env, "propose", PROJECT)
     assert (inside(env, "exports()"), stored_files(env)) == before
-    assert not list(tmp_path.glob("tmp*"))
+    assert not list(tmp_path.glob("*scratch/tmp*"))

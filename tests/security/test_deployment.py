@@ -4,11 +4,12 @@ import os
 import stat
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 import requests
 
-from annotator.datadir import data_dir
+from annotator.datadir import clear_old_scratch, data_dir
 from tests.processes import MANAGE, Server, turnmark
 
 HOST = "turnmark.example.org"
@@ -82,3 +83,16 @@ def test_a_data_folder_that_was_made_beforehand_becomes_private_unless_it_is_eve
     tmp_path.chmod(before)
     monkeypatch.setenv("TURNMARK_DATA_DIR", str(tmp_path))
     assert stat.S_IMODE(data_dir().stat().st_mode) == after
+
+
+def test_temporary_files_stay_in_the_data_folder_and_those_left_behind_are_cleared(tmp_path, monkeypatch):
+    monkeypatch.setenv("TURNMARK_DATA_DIR", str(tmp_path))
+    script = (
+        "import annotator.wsgi, tempfile; print(*(tempfile.mkdtemp() for _ in 'ab'), tempfile.mkstemp()[1])"
+    )
+    in_use, *left = map(Path, python(script).stdout.split())
+    assert in_use.parent.parent == tmp_path
+    for path in left:
+        os.utime(path, (0, 0))
+    clear_old_scratch()
+    assert list(in_use.parent.iterdir()) == [in_use]
