@@ -21,7 +21,6 @@ logger = logging.getLogger(__name__)
 REPORT_EVERY_SECONDS = 0.5
 # A lost connection, a deadlock or a long wait for a lock: nothing that is wrong with the job.
 DATABASE_TROUBLE = (OperationalError, InterfaceError)
-DATABASE_FULL = ("SQLITE_FULL", "53100")
 
 
 class NoLongerOurs(BaseException):
@@ -104,7 +103,7 @@ def _record_failure(attempt: Run, error: Exception) -> None:
     elif isinstance(error, OSError):
         logger.error("Job %d failed.", attempt.job.pk, exc_info=error)
         explained = storage.explain(error)
-    elif _is_database_full(error):
+    elif storage.is_full(error):
         explained = "The database's disk is full. Free some space and try again."
     elif isinstance(error, DATABASE_TROUBLE):
         logger.warning("Job %d was cut off by the database.", attempt.job.pk, exc_info=error)
@@ -120,12 +119,6 @@ def _record_failure(attempt: Run, error: Exception) -> None:
         error_is_text_free=isinstance(error, storage.StorageError) or not isinstance(error, UserError),
         finished=Now(),
     )
-
-
-def _is_database_full(error: Exception) -> bool:
-    """By SQLite's name for it, or PostgreSQL's number."""
-    driver = error.__cause__
-    return (getattr(driver, "sqlite_errorname", None) or getattr(driver, "sqlstate", None)) in DATABASE_FULL
 
 
 def _reconnect() -> None:

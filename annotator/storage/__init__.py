@@ -35,9 +35,18 @@ def store(alias: Literal["default", "uploads", "backups"] = "default") -> Store:
     return cast(Store, storages[alias])
 
 
+def is_full(error: BaseException | None) -> bool:
+    """By the system's number for it, SQLite's name or PostgreSQL's code."""
+    if isinstance(error, OSError):
+        return error.errno in (errno.ENOSPC, errno.EDQUOT)
+    driver = error and error.__cause__
+    said = getattr(driver, "sqlite_errorname", None) or getattr(driver, "sqlstate", None)
+    return said in ("SQLITE_FULL", "53100")
+
+
 def explain(error: OSError) -> str:
     """With no file name, since that could name a person."""
-    if error.errno in (errno.ENOSPC, errno.EDQUOT):
+    if is_full(error):
         return "The disk is full. Free some space and try again."
     if error.errno == errno.EFBIG:
         return "The disk has no room for a file this large. Make room and try again."

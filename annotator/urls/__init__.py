@@ -91,3 +91,5 @@ urlpatterns = [
     *backups.urlpatterns,
     *operations.urlpatterns,
 ]
+
+handler500 = "annotator.views.status.server_error"
