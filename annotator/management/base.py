@@ -2,12 +2,14 @@
 
 import json
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError, call_command
 from django.db import OperationalError, connection
-from filelock import BaseFileLock, FileLock
+from filelock import FileLock
 
 from annotator.actions import jobs, running
 from annotator.backups import upgrading
@@ -71,8 +73,19 @@ class Command(BaseCommand):
         return job.result
 
 
-def migration_lock() -> BaseFileLock:
-    return FileLock(settings.DATA_DIR / "migrate.lock")
+@contextmanager
+def migration_lock() -> Iterator[None]:
+    """Processes that start together take turns, also on machines that share only PostgreSQL."""
+    if connection.vendor == "sqlite":
+        with FileLock(settings.DATA_DIR / "migrate.lock"):
+            yield
+        return
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_lock(hashtext('turnmark migrations'))")
+        try:
+            yield
+        finally:
+            cursor.execute("SELECT pg_advisory_unlock_all()")
 
 
 def migrate() -> None:

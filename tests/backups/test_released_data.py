@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
@@ -62,3 +63,10 @@ def test_a_database_of_a_newer_release_is_left_alone(tmp_path):
         )
     for arguments in (["export", PROJECT], ["backup", Path(tmp_path, "backup.zip")]):
         assert "last used by a newer Turnmark" in turnmark(env, *arguments, check=False).stderr
+
+
+def test_machines_that_start_together_migrate_one_after_the_other(empty_postgresql, tmp_path):
+    machines = [own_folder(tmp_path / name) | {"DATABASE_URL": empty_postgresql} for name in "ab"]
+    with ThreadPoolExecutor() as pool:
+        for done in pool.map(lambda env: turnmark(env, "export", PROJECT, check=False), machines):
+            assert "There is no project" in done.stderr
