@@ -30,11 +30,10 @@ def start(request: HttpRequest, next_url: str = "", invitation: Invitation | Non
     """Send the browser to the provider: to sign in or, if it is signed in, to connect its account."""
     process = AuthProcess.CONNECT if request.user.is_authenticated else AuthProcess.LOGIN
     provider = get_adapter().get_provider(request, settings.OIDC_PROVIDER)
-    try:
-        url = provider.redirect(request, process, next_url, invitation and invitation.pk)["Location"]
-    except (OSError, KeyError) as error:
-        logger.error("The single sign-on provider did not give its configuration.", exc_info=error)
-        return _turn_back(request, f"{settings.OIDC_NAME} cannot be reached. Try again later.")
+    onward = provider.redirect(request, process, next_url, invitation and invitation.pk)
+    if (url := onward["Location"]).startswith("/"):
+        # Turned back by `on_authentication_error`.
+        return onward
     # A page, not a redirect: the content security policy lets no form lead to another site.
     response = render(request, "accounts/leaving.html", {"url": url})
     response["Refresh"] = f"0; url={url}"
@@ -68,6 +67,9 @@ class Adapter(DefaultSocialAccountAdapter):
     ) -> None:
         if exception:
             logger.error("Single sign-on failed.", exc_info=exception)
+        if isinstance(exception, OSError):
+            advice = f"{settings.OIDC_NAME} cannot be reached. Try again later."
+            _refuse(request, "The single sign-on provider did not answer", advice)
         _refuse(request, "Single sign-on was not completed", "Single sign-on was not completed. Try again.")
 
     def get_connect_redirect_url(self, request: HttpRequest, socialaccount: Any) -> str:
@@ -91,9 +93,5 @@ def _join(request: HttpRequest, sociallogin: Any, invitation_id: int) -> None:
 
 def _refuse(request: HttpRequest, reason: str, advice: str) -> NoReturn:
     refused(reason)
-    raise ImmediateHttpResponse(_turn_back(request, advice))
-
-
-def _turn_back(request: HttpRequest, advice: str) -> HttpResponse:
     messages.error(request, advice)
-    return redirect("account" if request.user.is_authenticated else "login")
+    raise ImmediateHttpResponse(redirect("account" if request.user.is_authenticated else "login"))
