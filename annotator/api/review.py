@@ -73,7 +73,10 @@ class ReviewList(APIView):
 @extend_schema(tags=["review"])
 class Judge(APIView):
     @extend_schema(
-        summary="Dismiss an entry, or restore it", request=JudgementSerializer, responses={204: None}
+        summary="Dismiss an entry, or restore it",
+        operation_id="projects_review_judge",
+        request=JudgementSerializer,
+        responses={204: None},
     )
     def post(self, request: Request, project_id: int, disagreement_id: int) -> Response:
         found = one(member_for(request, project_id, Role.REVIEWER), disagreement_id)

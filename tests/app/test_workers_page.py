@@ -22,6 +22,7 @@ def failed(project, kind, **fields):
 
 
 def test_it_shows_workers_devices_and_queues(study, operator):
+    Job.objects.all().delete()
     for queue in ("light", "proposals", "training"):
         trainer = workers.sign_on(queue)
     Worker.objects.filter(queue="light").update(heartbeat=timezone.now() - 2 * Worker.SILENCE_LIMIT)
