@@ -1,15 +1,21 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint
+.PHONY: run test test-postgresql lint
 
 run: .venv/installed
 	$(BIN)/turnmark serve --demo
 
-test: .venv/installed-dev node_modules/.package-lock.json
+test test-postgresql lint: .venv/installed-dev node_modules/.package-lock.json
+
+test:
 	$(BIN)/pytest
 
-lint: .venv/installed-dev node_modules/.package-lock.json
+# The tests that use the database, again on a throwaway PostgreSQL.
+test-postgresql:
+	$(BIN)/python -m tests.on_postgresql $(BIN)/pytest -m database
+
+lint:
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy

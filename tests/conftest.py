@@ -47,6 +47,18 @@ def same_database(django_db_setup):
     return {"DATABASE_URL": url._replace(path=f"/{connection.settings_dict['NAME']}").geturl()}
 
 
+def pytest_configure(config):
+    config.addinivalue_line("markers", "database: uses the database that DATABASE_URL chooses")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Marks the tests that are worth running on both databases."""
+    for item in items:
+        if "django_db_setup" in item.fixturenames or item.get_closest_marker("django_db"):
+            item.add_marker("database")
+
+
 def pytest_sessionfinish(session):
     """Continuous integration installs everything, so there a skipped test is a fault."""
     reporter = session.config.pluginmanager.get_plugin("terminalreporter")

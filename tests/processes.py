@@ -105,9 +105,16 @@ class Server(Process):
 
     def start(self):
         super().start()
-        wait_until(lambda: self.process.poll() is not None or self.answers())
-        assert self.process.poll() is None, self.output
+        try:
+            wait_until(self._is_up)
+        except BaseException:
+            self.kill()
+            raise
         return self
+
+    def _is_up(self):
+        assert self.process.poll() is None and "The web server ended" not in self.output, self.output
+        return self.answers()
 
     def answers(self):
         try:

@@ -46,7 +46,8 @@ class Redis:
 
 
 class PostgreSQL:
-    def __init__(self):
+    def __init__(self, options=""):
+        self.options = options
         # Debian keeps the server's programs off the PATH.
         installed = Path("/usr/lib/postgresql").glob("*/bin/pg_ctl")
         self.program = shutil.which("pg_ctl") or max(installed, default=None)
@@ -62,7 +63,7 @@ class PostgreSQL:
         subprocess.run(command, user=self.owner, cwd=self.folder, check=True)
 
     def start(self):
-        options = f"-h 127.0.0.1 -p {self.port} -k {self.folder}"
+        options = f"-h 127.0.0.1 -p {self.port} -k {self.folder} {self.options}"
         self._control("start", "--log", f"{self.folder}/log", "--options", options)
 
     def stop(self):

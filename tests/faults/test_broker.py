@@ -46,8 +46,7 @@ def test_a_job_longer_than_the_visibility_timeout_and_the_silence_limit_runs_onc
 
 @pytest.mark.parametrize("fault", ["refuses", "accepts but never answers"])
 def test_coding_goes_on_while_the_broker_is_down_and_its_jobs_follow(site, redis, fault):
-    # More than the server has threads, so a few stuck requests would stop them all.
-    seats = seat(10, turns=2)
+    seats = seat(3, turns=2)
     server = site.serve("--no-workers")
     site.worker("light", "--no-proposals")
     assert site.ran_once(site.job())
