@@ -8,6 +8,8 @@ RUN pip wheel --no-deps --wheel-dir /dist . && python deploy/web_requirements.py
 
 FROM python:3.11-slim AS web
 ENV PIP_NO_CACHE_DIR=1 PYTHONUNBUFFERED=1 TURNMARK_DATA_DIR=/data
+# So that charts can name codes in Chinese, Japanese and Korean.
+RUN apt-get update && apt-get install --yes --no-install-recommends fonts-noto-cjk && rm -r /var/lib/apt/lists
 RUN useradd --uid 1000 --create-home turnmark && install --directory --owner turnmark --mode 700 /data
 RUN --mount=from=wheel,source=/dist,target=/dist \
     pip install --requirement /dist/web.txt && pip install --no-deps /dist/*.whl
