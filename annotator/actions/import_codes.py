@@ -24,10 +24,10 @@ class CodeMatcher:
     def code_id(self, label: str | None, speaker_role: str | None) -> int | None:
         if label is None:
             return None
-        if label not in self.ids:
-            self.ids[label] = self._respelt(label) if self.project.has_codebook else self._create(label)
-        self.roles_met[self.ids[label]].add(speaker_role)
-        return self.ids[label]
+        if (pk := self.ids.get(label)) is None:
+            pk = self.ids[label] = self._respelt(label) if self.project.has_codebook else self._create(label)
+        self.roles_met[pk].add(speaker_role)
+        return pk
 
     def ratings(self, given: Mapping[str, int]) -> dict[str, int]:
         return {str(self._scale(name, rating).pk): rating for name, rating in given.items()}

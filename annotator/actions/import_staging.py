@@ -3,7 +3,9 @@
 import hashlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from itertools import count
+from operator import attrgetter
 from typing import Any
 
 import orjson
@@ -24,6 +26,7 @@ from modelsvc import corpus
 from modelsvc.progress import Progress, silent
 
 MESSAGE_DETAILS = ("role", "start", "end", "sent", "subject", "skip")
+DETAILS_OF = attrgetter(*MESSAGE_DETAILS)
 MASKING_WARNING = (
     "Masking can miss things, such as nicknames, other people and places. Read before you share."
 )
@@ -186,15 +189,17 @@ def staged(found: Found, session: corpus.Session) -> Staged:
         search.runs,
         search.word_count,
         [message.role for message in session.messages],
-        [(message.speaker, message.text, _details(message)) for message in session.messages],
+        [(message.speaker, message.text, _details(*DETAILS_OF(message))) for message in session.messages],
         [_coding(coding, len(session.messages)) for coding in session.codings],
         [key for keys in found.mail_keys for key in keys],
     )
 
 
-def _details(message: corpus.Message) -> str:
-    given = {name: value for name in MESSAGE_DETAILS if (value := getattr(message, name)) not in (None, ())}
-    return orjson.dumps(given).decode()
+@lru_cache(maxsize=8, typed=True)
+def _details(*details: Any) -> str:
+    """Remembered, since most messages have a role and nothing more."""
+    pairs = zip(MESSAGE_DETAILS, details, strict=True)
+    return orjson.dumps({name: value for name, value in pairs if value not in (None, ())}).decode()
 
 
 def _coding(coding: corpus.Coding, messages: int) -> dict[str, Any]:

@@ -121,7 +121,22 @@ def write(sessions: Iterable[Session], context: Context | None = None) -> Iterat
 
 
 def _message_json(message: Message) -> dict[str, Any]:
-    return {name: item for name in MESSAGE.types if (item := getattr(message, name)) not in (None, ())}
+    # Field by field, here and for segments, since a loop over their names takes three times as long.
+    value: dict[str, Any] = {"speaker": message.speaker}
+    if message.role is not None:
+        value["role"] = message.role
+    if message.subject is not None:
+        value["subject"] = message.subject
+    value["text"] = message.text
+    if message.start is not None:
+        value["start"] = message.start
+    if message.end is not None:
+        value["end"] = message.end
+    if message.sent is not None:
+        value["sent"] = message.sent
+    if message.skip:
+        value["skip"] = message.skip
+    return value
 
 
 def _coding_json(coding: Coding) -> dict[str, Any]:
@@ -141,7 +156,12 @@ def _coding_json(coding: Coding) -> dict[str, Any]:
 
 def _segment_json(segment: Segment) -> dict[str, Any]:
     value = {"message": segment.message, "start": segment.start, "end": segment.end, "code": segment.code}
-    for name in ("origin", "note", "flag", "reply_to"):
-        if item := getattr(segment, name):
-            value[name] = item
+    if segment.origin:
+        value["origin"] = segment.origin
+    if segment.note:
+        value["note"] = segment.note
+    if segment.flag:
+        value["flag"] = segment.flag
+    if segment.reply_to:
+        value["reply_to"] = segment.reply_to
     return value

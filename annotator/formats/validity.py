@@ -60,7 +60,7 @@ def check_name(what: str, name: str, most: int) -> None:
 def check_text(what: str, text: str, most: int = limits.MESSAGE_CHARACTERS) -> None:
     if len(text) > most:
         raise Invalid(f"{what} has {len(text):,} characters, and the limit is {most:,}. Shorten it.")
-    if UNSTORABLE.search(text):
+    if "\0" in text or (not text.isascii() and UNSTORABLE.search(text)):
         raise Invalid(f"{what} holds a NUL or half a character, which cannot be stored. Remove it.")
 
 

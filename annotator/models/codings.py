@@ -4,6 +4,7 @@ from typing import Any, NotRequired, TypedDict
 
 from django.db import models
 
+from annotator.models.fields import LargeJSONField
 from annotator.models.projects import Member
 from annotator.models.sessions import Session
 
@@ -29,7 +30,7 @@ class Proposal(models.Model):
     source = models.CharField(max_length=160)
     imported = models.BooleanField(default=False)
     # A list of marks for each message.
-    segments = models.JSONField()
+    segments = LargeJSONField()
     # For each message, its segments' likeliest codes and the likeliest further splits.
     hints = models.JSONField(null=True)
     created = models.DateTimeField(auto_now_add=True)
@@ -121,7 +122,7 @@ class Snapshot(models.Model):
     code_counts = models.JSONField()
     memo = models.TextField(blank=True)
     ratings = models.JSONField(default=dict)
-    segments = models.JSONField()
+    segments = LargeJSONField()
 
     class Meta:
         constraints = [

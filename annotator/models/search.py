@@ -30,8 +30,9 @@ class SearchText(models.Model):
     @classmethod
     def of(cls, messages: Sequence[corpus.Message], **fields: Any) -> "SearchText":
         # No text holds a NUL, and folding leaves it alone.
-        text = cls.fold(" \0 ".join(message.text for message in messages)).replace("\0", "\n")
-        runs = reduce(or_, map(_mask, set(text.split(" "))))
+        words = _folded_words(" \0 ".join([message.text for message in messages]))
+        text = " ".join(words).replace("\0", "\n")
+        runs = reduce(or_, filter(None, map(_mask, set(words))), 0)
         speakers = cls.fold(" ".join({message.speaker for message in messages}))
         return cls(text=text, runs=f"{runs:0{HEX_DIGITS}x}", speakers=speakers, **fields)
 
@@ -41,7 +42,7 @@ class SearchText(models.Model):
 
     @staticmethod
     def fold(text: str) -> str:
-        return " ".join(unicodedata.normalize("NFKC", text).casefold().replace("’", "'").split())
+        return " ".join(_folded_words(text))
 
     @staticmethod
     def may_hold(terms: Sequence[str]) -> list[In]:
@@ -54,6 +55,10 @@ class SearchText(models.Model):
             )
             for bit in list(bits)[:MOST_RUNS_TESTED]
         ]
+
+
+def _folded_words(text: str) -> list[str]:
+    return unicodedata.normalize("NFKC", text).casefold().replace("’", "'").split()
 
 
 def _bits(word: str) -> Iterator[int]:

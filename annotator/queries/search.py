@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice, repeat
 
-import orjson
 from django.db.models import Exists, F, OuterRef, Q, QuerySet, Value
 
 from annotator import access
@@ -14,7 +13,6 @@ from annotator.models import Code, Coding, Mark, Member, SearchText, Session, Sn
 from annotator.queries import corpus, worklist
 from annotator.queries.codebook import ProjectCodes
 from annotator.queries.drafts import current_drafts
-from annotator.queries.stored_json import as_text
 from modelsvc.corpus import Message, codable_spans, spans_from_starts
 
 PAGE_SIZE = 50
@@ -137,7 +135,7 @@ class _Search:
         codings = list(self.codings.filter(session__in=by_id).select_related("member").order_by("pk"))
         settled = [each.pk for each in codings if not each.revised]  # type: ignore[attr-defined]
         snapshots = Snapshot.objects.filter(coding__in=settled, current=True)
-        marks = {pk: orjson.loads(text) for pk, text in snapshots.values_list("coding", as_text("segments"))}
+        marks = dict(snapshots.values_list("coding", "segments"))
         drafts = current_drafts([coding for coding in codings if coding.pk not in marks])
         marks |= {pk: draft.segments for pk, draft in drafts.items()}
         found = defaultdict(list)
