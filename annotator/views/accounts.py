@@ -33,7 +33,7 @@ class PasswordForm(PasswordChangeForm):
 
 
 class TokenForm(forms.Form):
-    label = forms.CharField(label="What it is for", max_length=100)
+    label = forms.CharField(label="What a new token is for", max_length=100)
 
 
 def account(request: HttpRequest) -> HttpResponse:
