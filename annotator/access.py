@@ -27,6 +27,7 @@ from annotator.models import (
     User,
 )
 from annotator.models.accounts import Secret
+from annotator.queries import saving
 
 Row = TypeVar("Row", bound=Model)
 SecretRow = TypeVar("SecretRow", bound=Secret)
@@ -120,16 +121,18 @@ def coding(user: User, coding_id: int) -> tuple[Member, Coding]:
 
 def own_coding(user: User, coding_id: int) -> Coding:
     """A coding to change: each has one writer. Plain SQL, since every key press comes through here."""
-    mine = Coding.objects.raw(
-        """SELECT coding.id, session_id, member_id, kind, given_boundaries FROM annotator_coding coding
-        JOIN annotator_member member ON member.id = coding.member_id
-        WHERE coding.id = %s AND member.user_id = %s AND member.active
+    mine = saving.first(
+        Coding,
+        ("id", "session", "member", "kind", "given_boundaries"),
+        """JOIN annotator_member member ON member.id = own.member_id
+        WHERE own.id = %s AND member.user_id = %s AND member.active
         AND kind <> 'proposal' AND (kind <> 'adjudication' OR member.role <> 'coder')""",
-        [min(coding_id, BigIntegerField.MAX_BIGINT), user.pk],
+        min(coding_id, BigIntegerField.MAX_BIGINT),
+        user.pk,
     )
-    for found in mine:
-        return found
-    raise Http404
+    if mine is None:
+        raise Http404
+    return mine
 
 
 def own_token(user: User, token_id: int) -> ApiToken:

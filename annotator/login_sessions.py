@@ -11,6 +11,7 @@ from django.db import OperationalError, connection
 from django.utils import timezone
 
 from annotator.models import User
+from annotator.queries import saving
 
 # Renewing is a write, so it is done this seldom, and not for each save.
 RENEW_AFTER = timedelta(minutes=1)
@@ -45,5 +46,4 @@ class SessionStore(db.SessionStore):
 
 class Backend(ModelBackend):
     def get_user(self, user_id: int) -> User | None:
-        found = User.objects.raw("SELECT * FROM annotator_user WHERE id = %s", [user_id])
-        return next(filter(self.user_can_authenticate, found), None)
+        return saving.first(User, (), "WHERE id = %s AND is_active", user_id)

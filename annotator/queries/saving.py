@@ -4,14 +4,18 @@ take, because the ORM spends ten times longer composing each one than the databa
 import fcntl
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from functools import cache
+from typing import Any, TypeVar
 from uuid import UUID
 
 import orjson
 from django.conf import settings
-from django.db import connection
+from django.db import DEFAULT_DB_ALIAS, connection
+from django.db.models import Model
 
 from annotator.models import Coding
+
+Row = TypeVar("Row", bound=Model)
 
 
 @contextmanager
@@ -30,6 +34,30 @@ def run(sql: str, *parameters: Any) -> list[Any]:
         # SQLite keeps a UUID as bare hex, and PostgreSQL reads that form too.
         cursor.execute(sql, [each.hex if isinstance(each, UUID) else each for each in parameters])
         return cursor.fetchall() if cursor.description else []
+
+
+def first(model: type[Row], names: tuple[str, ...], clauses: str, *parameters: Any) -> Row | None:
+    """As `objects.raw` would give it, in a third of the time. The clauses call the model's table `own`."""
+    select, loaded, converters = _reading(model, names)
+    for row in map(list, run(f"{select} {clauses}", *parameters)):
+        for at, column, convert in converters:
+            row[at] = convert(row[at], column, connection)
+        return model.from_db(DEFAULT_DB_ALIAS, loaded, row)
+    return None
+
+
+@cache
+def _reading(model: type[Model], names: tuple[str, ...]) -> tuple[str, list[str], list[Any]]:
+    """For the named fields, or all if none is named."""
+    fields = [field for field in model._meta.concrete_fields if field.name in names or not names]
+    columns = [field.cached_col for field in fields]
+    converters = [
+        (at, column, convert)
+        for at, column in enumerate(columns)
+        for convert in connection.ops.get_db_converters(column) + column.get_db_converters(connection)
+    ]
+    listed = ", ".join(f'own."{field.column}"' for field in fields)
+    return f"SELECT {listed} FROM {model._meta.db_table} own", [field.attname for field in fields], converters
 
 
 def is_stored(edit: UUID) -> bool:
