@@ -6,29 +6,19 @@ With --peers, the scripts there time Label Studio, doccano and Potato in the sam
 """
 
 import argparse
-import os
-import shutil
 import sys
-import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median, quantiles
 
-import django
 import requests
-from django.core.management import call_command
-from playwright.sync_api import sync_playwright
 
-from benchmarks.editor_peers import NAMES, PeerFigures, time_peers
+from benchmarks.editor_peers import PeerFigures, time_peers
+from benchmarks.editor_site import chromium, installation, signed_in
 from benchmarks.editor_timing import time_browser, time_saves
-from tests.processes import Server, own_folder
-
-CHROMIUM = [
-    "--disable-gpu",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-]
+from benchmarks.peers import NAMES
+from benchmarks.tables import print_rows
+from tests.processes import Server
 
 
 @dataclass
@@ -38,35 +28,26 @@ class Timings:
     saves: list[float]
 
 
-def prepare(shared: Path) -> tuple[dict[str, int], str]:
-    """Each session's coding, and the coder's login cookie."""
-    os.environ["DJANGO_SETTINGS_MODULE"] = "annotator.settings"
-    django.setup()
-    call_command("migrate", verbosity=0)
-    from annotator.actions import accounts
+def open_codings() -> dict[str, int]:
     from benchmarks.editor_sessions import open_with_hints, sessions
-    from tests.study import Study, client_for, user
+    from tests.study import Study
 
     study = Study(built_in="annomi")
-    accounts.finish_tour(user("kim"))
-    codings = {session["id"]: open_with_hints(study, session).pk for session in sessions(shared)}
-    return codings, client_for("kim").cookies["sessionid"].value
+    return {session["id"]: open_with_hints(study, session).pk for session in sessions()}
 
 
-def time_turnmark(shared: Path) -> dict[str, Timings]:
+def time_turnmark() -> dict[str, Timings]:
     timings = {}
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ.update(own_folder(folder))
-        codings, cookie = prepare(shared)
-        with Server({}) as server, sync_playwright() as playwright, requests.Session() as client:
-            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=CHROMIUM)
+    with installation("kim") as cookies:
+        codings, cookie = open_codings(), cookies["kim"]
+        # The workers would be proposing for the sessions that were just imported.
+        with Server({}, "--no-workers") as server, chromium() as browser, requests.Session() as client:
             client.cookies["sessionid"] = cookie
             for name, coding_id in codings.items():
                 print(name, file=sys.stderr)
                 url = f"{server.url}/codings/{coding_id}/"
                 client.headers["X-CSRFToken"] = client.get(url).cookies["csrftoken"]
-                with browser.new_context(viewport={"width": 1440, "height": 900}) as context:
-                    context.add_cookies([{"name": "sessionid", "value": cookie, "url": server.url}])
+                with signed_in(browser, server.url, cookie) as context:
                     openings, keys = time_browser(context, url)
                 timings[name] = Timings(openings, keys, time_saves(client, server.url, coding_id))
     return timings
@@ -76,14 +57,14 @@ def print_table(title: str, measure: str, own: dict[str, dict[str, float]], peer
     """The ratio is of the fastest peer's median to the first of Turnmark's columns."""
     rivals = [name for name in NAMES.values() if any(name in peers.get((measure, s), {}) for s in own)]
     header = [title, *next(iter(own.values())), *rivals, *(["Ratio"] if rivals else [])]
-    rows = [header, ["---", *["---:"] * (len(header) - 1)]]
+    rows = []
     for session, figures in own.items():
         row = [session, *(f"{ms:.1f}" if ms < 50 else f"{ms:,.0f}" for ms in figures.values())]
         if theirs := peers.get((measure, session)):
             row += [f"{theirs[name]:,.0f}" for name in rivals]
             row.append(f"{min(theirs.values()) / next(iter(figures.values())):.1f}×")
-        rows.append(row + [""] * (len(header) - len(row)))
-    print(*(f"| {' | '.join(row)} |" for row in rows), "", sep="\n")
+        rows.append(row)
+    print_rows(header, rows)
 
 
 def main() -> None:
@@ -92,9 +73,7 @@ def main() -> None:
         "--peers", type=Path, help="the folder of the peers' scripts, with the peers installed"
     )
     folder = parser.parse_args().peers
-    if "TURNMARK_SHARED" not in os.environ:
-        sys.exit("Set TURNMARK_SHARED to the folder that holds corpora/annomi/AnnoMI-simple.csv.")
-    timings = time_turnmark(Path(os.environ["TURNMARK_SHARED"])).items()
+    timings = time_turnmark().items()
     peers = time_peers(folder) if folder else {}
     opens = {
         s: {"Turnmark": median(t.openings[1:]), "With an empty cache": t.openings[0]} for s, t in timings

@@ -1,40 +1,23 @@
 """The sessions that the editor is timed on: AnnoMI, with each utterance as one proposed segment."""
 
-import csv
-from collections import defaultdict
 from itertools import accumulate, takewhile
-from pathlib import Path
 from typing import Any
 
 from annotator.models import Coding
+from benchmarks.annomi import ROLES, Row, code, conversations, text, transcript
 from tests.study import Study
 
-ROLES = {"therapist": "provider", "client": "client"}
 EMAIL_WORDS = 10_000
-Row = dict[str, str]
 
 
-def sessions(shared: Path) -> list[dict[str, Any]]:
+def sessions() -> list[dict[str, Any]]:
     """The corpus's median and longest conversations, two longer runs of it, and two long emails."""
-    conversations = defaultdict(list)
-    with (shared / "corpora/annomi/AnnoMI-simple.csv").open(encoding="utf-8", newline="") as file:
-        for row in csv.DictReader(file):
-            conversations[int(row["transcript_id"])].append(row)
-    in_order = [
-        sorted(rows, key=lambda r: int(r["utterance_id"])) for _, rows in sorted(conversations.items())
-    ]
+    in_order = conversations()
     by_length = sorted(in_order, key=len)
     rows = [row for conversation in in_order for row in conversation]
     runs = [by_length[len(by_length) // 2], by_length[-1], rows[:2000], rows[:5000]]
-    return [*map(transcript, runs), *emails([row for row in rows if row["interlocutor"] == "therapist"])]
-
-
-def transcript(rows: list[Row]) -> dict[str, Any]:
-    messages = [
-        {"speaker": r["interlocutor"], "role": ROLES[r["interlocutor"]], "text": text(r)} for r in rows
-    ]
-    segments = [{"message": n, "start": 0, "end": len(text(r)), "code": code(r)} for n, r in enumerate(rows)]
-    return proposed(f"{len(rows):,} segments", "transcript", messages, segments)
+    transcripts = [transcript(f"{len(run):,} segments", run) for run in runs]
+    return [*transcripts, *emails([row for row in rows if row["interlocutor"] == "therapist"])]
 
 
 def emails(rows: list[Row]) -> list[dict[str, Any]]:
@@ -50,22 +33,14 @@ def emails(rows: list[Row]) -> list[dict[str, Any]]:
     messages = [{"speaker": "therapist", "role": "provider", "text": body}]
     name = f"{EMAIL_WORDS:,}-word email"
     return [
-        proposed(f"{name}, {len(segments)} segments", "email", messages, segments),
-        proposed(f"{name}, uncut", "email", messages, [segments[0] | {"end": len(body)}]),
+        proposed(f"{name}, {len(segments)} segments", messages, segments),
+        proposed(f"{name}, uncut", messages, [segments[0] | {"end": len(body)}]),
     ]
 
 
-def text(row: Row) -> str:
-    return row["utterance_text"].strip()
-
-
-def code(row: Row) -> str:
-    return row["main_therapist_behaviour" if row["interlocutor"] == "therapist" else "client_talk_type"]
-
-
-def proposed(name: str, kind: str, messages: list[Any], segments: list[Any]) -> dict[str, Any]:
+def proposed(name: str, messages: list[Any], segments: list[Any]) -> dict[str, Any]:
     codings = [{"coder": "model", "kind": "proposal", "segments": segments}]
-    return {"id": name, "kind": kind, "messages": messages, "codings": codings}
+    return {"id": name, "kind": "email", "messages": messages, "codings": codings}
 
 
 def open_with_hints(study: Study, session: dict[str, Any]) -> Coding:
