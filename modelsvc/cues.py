@@ -2,11 +2,19 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import pairwise
 
 import numpy as np
 from scipy import sparse
 
+from modelsvc.examples import Utterance
+
 MOST_CUES = 8000
+
+
+def word_cues(utterance: Utterance) -> list[str]:
+    words = utterance.words
+    return [*words, *map(" ".join, pairwise(["^", *words, "$"]))]
 
 
 def common_cues(rows: Sequence[Iterable[str]]) -> dict[str, float]:

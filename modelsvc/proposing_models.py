@@ -4,11 +4,12 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from modelsvc.corpus import Session
-from modelsvc.examples import all_dialogues, examples_of, in_groups
+from modelsvc.examples import examples_of, in_groups
 from modelsvc.pacing import divide
 from modelsvc.progress import Progress, silent
 from modelsvc.protocols import Segmenter, Tagger
 from modelsvc.starters import catalogue, loading
+from modelsvc.starters.suiting import as_proposed
 from modelsvc.study import Study
 
 # The quick learner reads this much of the newest work, so that it is done in seconds. Training reads it all.
@@ -53,7 +54,7 @@ def in_use(
     if examples and "segmenter" not in fixed:
         segmenter = quick_segmenter.learn(segmenter, examples, cutting)
         sources.append("quick learner")
-    dialogues = all_dialogues(examples)
+    dialogues = as_proposed(study, examples)
     if "tagger" not in fixed and quick_tagger.has_more_to_go_on(study, tagger, dialogues):
         tagger = quick_tagger.learn(study, dialogues, quick_tagger.senses_for(study, tagger), coding)
         sources.append("quick learner")

@@ -1,6 +1,8 @@
 """Training the starters on public corpora's train splits, with thresholds and temperatures from dev."""
 
+import gzip
 import json
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -12,17 +14,19 @@ from modelsvc.encoder.network import Network
 from modelsvc.encoder.packing import pack, unpack
 from modelsvc.encoder.reader import reader_of
 from modelsvc.encoder.tuning import fine_tune
-from modelsvc.examples import examples_of
-from modelsvc.methods import SegmenterSettings, TaggerSettings
+from modelsvc.examples import all_dialogues, examples_of
+from modelsvc.methods import SegmenterSettings
 from modelsvc.pacing import divide, labelled
 from modelsvc.progress import Progress, silent
 from modelsvc.protocols import Fitting
 from modelsvc.segmenters.encoder import EncoderSegmenter
 from modelsvc.segmenters.threshold import choose_threshold
 from modelsvc.splitting import Fold
-from modelsvc.starters.catalogue import facts_file, weights_file
+from modelsvc.starters import second_opinion
+from modelsvc.starters.catalogue import facts_file, opinions_file, weights_file
+from modelsvc.starters.loading import head_tagger
 from modelsvc.starters.recipes import RECIPES, Corpora, Recipe
-from modelsvc.taggers.encoder import EncoderTagger
+from modelsvc.taggers.ranking import utterances_of
 
 SEED = 0
 
@@ -50,14 +54,15 @@ def finish(name: str, network: Network, corpora: Corpora, folder: Path) -> None:
     recipe = RECIPES[name]
     cuts = {head: corpus for source in reversed(recipe.sources) for head, corpus in source.cuts.items()}
     codes = {head: corpus for source in recipe.sources for head, corpus in source.codes.items()}
-    for head, lift in recipe.lifts.items():
-        used = [
-            segment.code
-            for session in corpora(codes[head], "train")
-            for segment in session.codings[0].segments
-        ]
-        counts = np.array([used.count(label) for label in network.shape.codes[head]])
-        network.codes[head].bias.detach().sub_(network.put(lift * np.log(counts / counts.mean())))
+    opinions = {}
+    for head, corpus in codes.items():
+        dialogues, labels = all_dialogues(examples_of(corpora(corpus, "train"))), network.shape.codes[head]
+        used = Counter(utterance.code for utterance in utterances_of(dialogues))
+        counts = np.array([used[label] for label in labels])
+        lifts = -recipe.lift * np.log(counts / counts.mean())
+        network.codes[head].bias.detach().add_(network.put(lifts.astype(np.float32)))
+        if recipe.seconded:
+            opinions[head] = second_opinion.learn(dialogues, labels, lifts)
     packed = pack(network)
     reader, tuned = reader_of(packed), {}
     for head, corpus in cuts.items():
@@ -65,10 +70,12 @@ def finish(name: str, network: Network, corpora: Corpora, folder: Path) -> None:
         dev = Fitting((), examples_of(corpora(corpus, "dev")))
         tuned[head] = {"threshold": choose_threshold(segmenter, dev, silent)}
     for head, corpus in codes.items():
-        tagger = EncoderTagger(TaggerSettings(method="encoder"), reader, head)
+        tagger = head_tagger(reader, head, opinions.get(head))
         fold = Fold((), examples_of(corpora(corpus, "dev")))
         roles = dict.fromkeys(tagger.codes)
         tuned[head] = {"temperature": temperature_in_folds(Entry("", None, models=[tagger]), [fold], roles)}
     weights_file(name, folder).write_bytes(packed)
+    if opinions:
+        opinions_file(name, folder).write_bytes(gzip.compress(json.dumps(opinions).encode(), mtime=0))
     facts = {"labels": network.shape.codes, "tuned": tuned}
     facts_file(name, folder).write_text(json.dumps(facts, indent=1) + "\n")

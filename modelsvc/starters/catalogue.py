@@ -1,5 +1,6 @@
 """Which starters suit a study. Light."""
 
+import gzip
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -61,6 +62,17 @@ def weights_file(name: str, folder: Path = FOLDER) -> Path:
 
 def facts_file(name: str, folder: Path = FOLDER) -> Path:
     return folder / f"{name}.json"
+
+
+def opinions_file(name: str, folder: Path = FOLDER) -> Path:
+    return folder / f"{name}.opinions.json.gz"
+
+
+@cache
+def opinions(name: str) -> dict[str, Any]:
+    """The second opinions, by code head."""
+    path = opinions_file(name)
+    return json.loads(gzip.decompress(path.read_bytes())) if path.exists() else {}
 
 
 @cache

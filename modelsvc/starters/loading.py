@@ -1,6 +1,6 @@
 """The starters as a segmenter and a tagger. Light, until the encoder has been found."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from modelsvc.encoder.locating import EncoderMissing, locate
 from modelsvc.methods import DEFAULT_ENCODER, SegmenterSettings, TaggerSettings
@@ -42,13 +42,20 @@ def starter_segmenter(study: Study) -> Segmenter:
     return model
 
 
+def head_tagger(reader: "Reader", head: str, opinion: dict[str, Any] | None) -> Tagger:
+    from modelsvc.starters.second_opinion import Seconded
+    from modelsvc.taggers.encoder import EncoderTagger
+
+    tagger = EncoderTagger(TaggerSettings(method="encoder"), reader, head)
+    return Seconded(tagger, opinion) if opinion else tagger
+
+
 def starter_tagger(study: Study) -> Tagger | None:
     head = catalogue.code_head(study)
     if not head or what_is_missing():
         return None
-    from modelsvc.taggers.encoder import EncoderTagger
     from modelsvc.taggers.renamed import Renamed
 
-    model = EncoderTagger(TaggerSettings(method="encoder"), reader(head.starter), head.head)
+    model = head_tagger(reader(head.starter), head.head, catalogue.opinions(head.starter).get(head.head))
     model.tuned = catalogue.facts(head.starter)["tuned"][head.head]
     return Renamed(model, head.meanings)

@@ -1,7 +1,7 @@
 """What each starter learns from, and how."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from modelsvc.corpus import Session
 from modelsvc.encoder import hub
@@ -33,8 +33,10 @@ class Recipe:
     regime: Regime
     # The starter whose layers it begins with.
     after: str | None = None
-    # By code head: how much of the log frequency is taken from each label's logit, to lift the rare ones.
-    lifts: Mapping[str, float] = field(default_factory=dict)
+    # How much of its log frequency is taken from each label's logit, to lift the rare ones.
+    lift: float = 0.0
+    # Whether a linear model votes beside each code head.
+    seconded: bool = False
 
     def shape(self, corpora: Corpora) -> Shape:
         cuts = {head: None for source in self.sources for head in source.cuts}
@@ -84,12 +86,14 @@ RECIPES: Mapping[str, Recipe] = {
         Regime(epochs=4, rate=3e-4, pieces_per_step=1536, hidden_share=0.03),
     ),
     "prose": Recipe(
-        None, (Source({"clause": "gum"}, {}),), Regime(epochs=10, rate=2.5e-4, pieces_per_step=500)
+        None, (Source({"clause": "gum"}, {}),), Regime(epochs=8, rate=2.5e-4, pieces_per_step=500)
     ),
     "counselling": Recipe(
         None,
         (Source({"sentence": "annomi-sentences"}, {"annomi": "annomi", "mi": "annomi-sentences"}),),
-        Regime(epochs=5, rate=1.5e-4, pieces_per_step=750),
+        Regime(epochs=7, rate=1.5e-4, pieces_per_step=750, hidden_share=0.12),
         after="speech",
+        lift=0.5,
+        seconded=True,
     ),
 }

@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from modelsvc.examples import Example, all_dialogues, has_boundaries, in_groups
+from modelsvc.corpus import spans_from_starts
+from modelsvc.examples import Dialogue, Example, Utterance, all_dialogues, has_boundaries, in_groups
 from modelsvc.progress import silent
 from modelsvc.proposals import boundaries
+from modelsvc.segmenters.rules import THRESHOLD, rule_gaps
 from modelsvc.starters.loading import starter_segmenter
 from modelsvc.study import Study
 
@@ -23,6 +25,22 @@ def joins_thoughts(examples: Sequence[Example]) -> bool:
     pairs = [pair for dialogue in all_dialogues(examples) for pair in pairwise(dialogue.utterances)]
     alike = [first.code == second.code for first, second in pairs if first.passage == second.passage]
     return sum(alike) <= UNJOINED_SHARE * len(alike) and any(example.has_codes for example in examples)
+
+
+def as_proposed(study: Study, examples: Sequence[Example]) -> list[Dialogue]:
+    """What a tagger should learn from. Thoughts are coded a sentence at a time, and then joined."""
+    dialogues = all_dialogues(examples)
+    if study.grain != "thought" or not joins_thoughts(examples):
+        return dialogues
+    return [replace(d, utterances=[s for u in d.utterances for s in _sentences(u)]) for d in dialogues]
+
+
+def _sentences(utterance: Utterance) -> list[Utterance]:
+    starts = [0, *boundaries(rule_gaps(utterance.text, "thought"), THRESHOLD)]
+    return [
+        replace(utterance, text=utterance.text[start:end], start=utterance.start + start, memo={})
+        for start, end in spans_from_starts(utterance.text, (), sorted(starts))
+    ]
 
 
 def suited(study: Study, examples: Sequence[Example]) -> Study:

@@ -6,7 +6,6 @@ A code's definition and examples count as its first coded segments.
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,15 +13,15 @@ import numpy as np
 from safetensors.numpy import load_file, save_file
 
 from modelsvc.corpus import ROLES, CodeRoles, Message
-from modelsvc.cues import common_cues, cue_matrix
-from modelsvc.examples import Dialogue, Example, Utterance, all_dialogues, dialogue_of_turns, token_estimate
+from modelsvc.cues import common_cues, cue_matrix, word_cues
+from modelsvc.examples import Dialogue, Example, Utterance, dialogue_of_turns, token_estimate
 from modelsvc.linear import Blocks, fit_offsets, product
 from modelsvc.methods import TaggerSettings
 from modelsvc.pacing import divide
 from modelsvc.progress import Progress, silent
 from modelsvc.protocols import Fitting, Tagger
 from modelsvc.starters import catalogue, loading
-from modelsvc.starters.suiting import suited
+from modelsvc.starters.suiting import as_proposed, suited
 from modelsvc.study import CodeText, Study
 from modelsvc.taggers.ranking import Ranking, allowed, softmax, temperature_of, tempered, utterances_of
 from modelsvc.taggers.renamed import Renamed
@@ -36,10 +35,12 @@ FILE = "quick.safetensors"
 TRUST = np.array([3.5, 3.5, 2.5, 1.5, 3.0, 1.5], np.float32)
 # On top of a tagger that already knows most of the codes, everything is trusted this much less.
 TRUST_ON_TOP, MOST = 0.3, 0.9
+# On top of any tagger, a description counts as this share of a segment. In full, they would make every code as common.
+DESCRIPTION_ON_TOP = 0.05
 # Logits for each unit of likeness between a segment and a code's definition and examples.
 LIKENESS = 10.0
 # The chance that an earlier tagger is taken to give a code that it does not know, and the least for any.
-UNKNOWN_CHANCE, LEAST_CHANCE = 0.02, 1e-4
+UNKNOWN_CHANCE, LEAST_CHANCE = 0.01, 1e-4
 # With a few sessions it is too sure of itself. A training replaces this with what its held-out sessions say.
 TEMPERATURE = 1.3
 
@@ -90,7 +91,7 @@ class QuickTagger(Ranking):
         centred = [block - self.arrays[f"centre{index}"] for index, block in enumerate(dense)]
         blocks = [
             *centred,
-            cue_matrix(map(_cues, utterances), self.cues),
+            cue_matrix(map(word_cues, utterances), self.cues),
             np.array([[u.role == role for role in ROLES] for u in utterances], np.float32),
             np.ones((len(utterances), 1), np.float32),
         ]
@@ -102,9 +103,6 @@ class QuickTagger(Ranking):
         self, dialogues: Sequence[Dialogue], dense: Sequence[np.ndarray], codes: CodeRoles
     ) -> np.ndarray:
         logits = np.zeros((len(utterances_of(dialogues)), len(self.codes)), np.float32)
-        if dense:
-            likeness = dense[-1] @ self.arrays["ideals"].T
-            logits += LIKENESS * likeness * self.arrays["described"]
         if earlier := self.senses.earlier:
             unknown = len(set(self.codes) - set(earlier.codes))
             if unknown and isinstance(earlier, Renamed):
@@ -116,6 +114,8 @@ class QuickTagger(Ranking):
             for column, code in enumerate(earlier.codes):
                 if code in self.codes:
                     logits[:, self.codes.index(code)] = np.log(chances[:, column] + LEAST_CHANCE)
+        if dense:
+            logits += LIKENESS * dense[-1] @ self.arrays["ideals"].T
         return logits
 
     def save(self, folder: Path) -> dict[str, Any]:
@@ -125,11 +125,6 @@ class QuickTagger(Ranking):
             self.senses.reader.save(folder)
         earlier = self.senses.earlier and self.senses.earlier.save(folder)
         return {"codes": self.codes, "cues": self.cues, "earlier": earlier, "reads": bool(self.senses.reader)}
-
-
-def _cues(utterance: Utterance) -> list[str]:
-    words = utterance.words
-    return [*words, *map(" ".join, pairwise(["^", *words, "$"]))]
 
 
 def _descriptions(text: CodeText) -> list[str]:
@@ -159,7 +154,8 @@ def learn(study: Study, dialogues: Sequence[Dialogue], senses: Senses, progress:
     described = [
         dialogue_of_turns([(Message("", words, text.role), text.code)])
         for text in study.codes
-        if text.code not in known
+        # Where many codes are new, all are described, or those would gain on the rest.
+        if not _knows_most(senses.earlier, study) or text.code not in known
         for words in _descriptions(text)
     ]
     dialogues = [*described, *dialogues]
@@ -168,11 +164,12 @@ def learn(study: Study, dialogues: Sequence[Dialogue], senses: Senses, progress:
     arrays = {f"centre{index}": block.mean(0) for index, block in enumerate(dense)}
     arrays["trust"] = TRUST * (TRUST_ON_TOP if _knows_most(senses.earlier, study) else 1)
     if dense:
-        arrays |= _ideals(dense[-1][: len(described)], labels[: len(described)], len(codes))
-    model = QuickTagger(senses, codes, common_cues([_cues(u) for u in utterances]), arrays)
+        arrays["ideals"] = _ideals(dense[-1][: len(described)], labels[: len(described)], len(codes))
+    model = QuickTagger(senses, codes, common_cues([word_cues(u) for u in utterances]), arrays)
     open_to = allowed(codes, utterances, study.roles)
     usable = (labels >= 0) & open_to[np.arange(len(labels)), labels]
     counts = np.array([d.weight for d in dialogues for _ in d.utterances], np.float32)
+    counts[: len(described)] = DESCRIPTION_ON_TOP if senses.earlier else 1
     prior = np.where(open_to, model.prior(dialogues, dense, study.roles), np.float32(-1e4))
     blocks = [block[usable] for block in model.blocks(utterances, dense)]
     arrays["weights"] = fit_offsets(blocks, prior[usable], labels[usable], counts[usable], learning)
@@ -181,7 +178,7 @@ def learn(study: Study, dialogues: Sequence[Dialogue], senses: Senses, progress:
     return model
 
 
-def _ideals(meanings: np.ndarray, labels: np.ndarray, count: int) -> dict[str, np.ndarray]:
+def _ideals(meanings: np.ndarray, labels: np.ndarray, count: int) -> np.ndarray:
     """For each described code, the direction in which its descriptions differ from the others'."""
     ideals = np.zeros((count, meanings.shape[1]), np.float32)
     np.add.at(ideals, labels, meanings)
@@ -189,7 +186,7 @@ def _ideals(meanings: np.ndarray, labels: np.ndarray, count: int) -> dict[str, n
     if described.any():
         ideals[described] /= np.linalg.norm(ideals[described], axis=1, keepdims=True)
         ideals[described] -= ideals[described].mean(0)
-    return {"ideals": ideals, "described": described.astype(np.float32)}
+    return ideals
 
 
 def senses_for(study: Study, earlier: Tagger | None) -> Senses:
@@ -206,8 +203,9 @@ def effort(settings: TaggerSettings, examples: Sequence[Example]) -> float:
 def fit(settings: TaggerSettings, fitting: Fitting, progress: Progress) -> QuickTagger:
     key, study = (__name__, *fitting.everything), fitting.study
     if key not in fitting.shared:
-        senses = senses_for(suited(study, fitting.everything), loading.starter_tagger(study))
-        fitting.shared[key] = learn(study, all_dialogues(fitting.everything), senses, progress)
+        study = suited(study, fitting.everything)
+        senses = senses_for(study, loading.starter_tagger(study))
+        fitting.shared[key] = learn(study, as_proposed(study, fitting.everything), senses, progress)
     shared = fitting.shared[key]
     # Its own object, since each holder is calibrated separately.
     return QuickTagger(shared.senses, shared.codes, shared.cues, shared.arrays)
@@ -217,12 +215,11 @@ def restore(settings: TaggerSettings, state: dict[str, Any], folder: Path) -> Qu
     senses = Senses(None, None)
     if state["reads"]:
         from modelsvc.encoder.reader import restore_reader
-        from modelsvc.taggers import encoder
 
-        earlier = None
+        reader, earlier = restore_reader(folder), None
         if saved := state["earlier"]:
-            starter = encoder.restore(settings, saved["inner"], folder)
+            starter = loading.head_tagger(reader, saved["inner"]["head"], saved["inner"].get("opinion"))
             starter.tuned = saved["tuned"]
             earlier = Renamed(starter, saved["meanings"])
-        senses = Senses(earlier, restore_reader(folder))
+        senses = Senses(earlier, reader)
     return QuickTagger(senses, state["codes"], state["cues"], load_file(folder / FILE))

@@ -40,7 +40,7 @@ def proposed(study, *turns):
 
 
 def test_the_weights_are_under_15_megabytes_and_each_has_a_card():
-    assert sum(catalogue.weights_file(name).stat().st_size for name in catalogue.NAMES) < 15e6
+    assert sum(path.stat().st_size for path in catalogue.FOLDER.glob("*.gz")) < 15e6
     for card in catalogue.CARDS.values():
         assert {"## Data", "## Terms of use", "## Scores"} <= set(card.read_text().splitlines())
 
