@@ -25,10 +25,12 @@ def free_port():
 
 def wait_until(condition, seconds=60):
     """The condition's first true value."""
-    deadline = time.monotonic() + seconds
+    start = time.monotonic()
     while not (value := condition()):
-        assert time.monotonic() < deadline, "gave up waiting"
-        time.sleep(0.05)
+        waited = time.monotonic() - start
+        assert waited < seconds, "gave up waiting"
+        # Ever less often, or asking would starve the low-priority worker that is waited for.
+        time.sleep(min(1, 0.05 + waited / 20))
     return value
 
 
