@@ -38,6 +38,18 @@ class Placeholder(models.Model):
         constraints = [models.UniqueConstraint(fields=["project", "digest"], name="one_placeholder")]
 
 
+class MaskedTerm(models.Model):
+    """A keyed hash of a term that later imports mask too, or of the first words of one."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="masked_terms", db_index=False)
+    digest = models.CharField(max_length=32)
+    # The id of the project's newest session before the term was given. None for first words.
+    after_session = models.BigIntegerField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "digest"], name="one_masked_term")]
+
+
 class MailKey(models.Model):
     """A keyed hash by which an imported email is known again, however it is masked or grouped."""
 
