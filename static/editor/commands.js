@@ -9,6 +9,7 @@
  * @property {string[]} keys
  * @property {(editor: Editor, spot: Spot) => unknown} run
  * @property {boolean} [writes] Not for a coding that is only being read.
+ * @property {boolean} [codes] It gives a code. While a split is being placed, that goes to the first half.
  * @property {boolean} [cuts] Not where the boundaries were fixed in a first pass.
  * @property {boolean} [repeats] Holding the key repeats it. Holding Enter must not accept a page unread.
  */
@@ -24,13 +25,14 @@ import { setAside } from "./tools/skips.js";
 import { openSubmit } from "./tools/submit.js";
 import { say, toast } from "./view/voice.js";
 
-/** @param {string} group @param {Pick<Command, "writes" | "cuts" | "repeats">} traits */
+/** @param {string} group @param {Pick<Command, "writes" | "codes" | "cuts" | "repeats">} traits */
 const family =
   (group, traits) =>
   /** @param {string} label @param {string[]} keys @param {Command["run"]} run @param {typeof traits} [own] @returns {Command} */
   (label, keys, run, own) => ({ group, label, keys, run, ...traits, ...own });
 
 const coding = family("Code", { writes: true });
+const giving = family("Code", { writes: true, codes: true });
 const cutting = family("Boundaries", { writes: true, cuts: true });
 const moving = family("Move", { repeats: true });
 const noting = family("Notes", { writes: true });
@@ -66,10 +68,10 @@ const nextInNeed = (direction) => (editor, spot) => {
 /** @type {Record<string, Command>} */
 export const COMMANDS = {
   accept: coding("Accept, and move on", ["Enter"], (editor, spot) => editor.accept(spot)),
-  first: coding("Likeliest code, or first side", ["1"], likeliest(0)),
-  second: coding("Second likeliest, or second side", ["2"], likeliest(1)),
-  third: coding("Third likeliest, or third side", ["3"], likeliest(2)),
-  palette: coding("Find any code by name", ["Space"], (editor, spot) => openPalette(editor, spot)),
+  first: giving("Likeliest code, or first side", ["1"], likeliest(0)),
+  second: giving("Second likeliest, or second side", ["2"], likeliest(1)),
+  third: giving("Third likeliest, or third side", ["3"], likeliest(2)),
+  palette: giving("Find any code by name", ["Space"], (editor, spot) => openPalette(editor, spot)),
   uncode: coding("Remove the code", ["Shift+X"], (editor, spot) => {
     if (editor.apply(spot, (segments, index) => recode(segments, index, null))) say("Code removed.");
   }),

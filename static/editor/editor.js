@@ -4,6 +4,7 @@
  * @property {string} name
  * @property {Record<string, () => void>} keys
  * @property {(spot: Spot) => void} [pick] Takes a click on a segment.
+ * @property {() => void} [beforeCoding] Finishes the detour, so that a code can be given in the same press.
  * @property {() => void} end
  */
 import { Comparison, takeSide } from "./comparing/comparison.js";

@@ -26,6 +26,7 @@ function begin(editor) {
 /** @param {Editor} editor @param {string} id */
 export function runCommand(editor, id) {
   const command = COMMANDS[id];
+  if (command.codes) editor.mode?.beforeCoding?.();
   begin(editor);
   if (command.writes && refuses(editor)) return;
   if (command.cuts && !editor.mayCut) return toast("These boundaries were fixed in the first pass.");
@@ -36,6 +37,7 @@ export function runCommand(editor, id) {
 
 /** @param {Editor} editor @param {Code} code */
 function give(editor, code) {
+  editor.mode?.beforeCoding?.();
   begin(editor);
   if (editor.spot && !refuses(editor)) editor.recode(editor.spot, code);
 }

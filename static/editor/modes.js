@@ -29,13 +29,16 @@ export function placeSplit(editor, spot) {
   const earlier = () => show(words.findLast((word) => word < position));
   const rightToLeft = sheet.stretchAt(spot.message, spot.start)?.text.matches(":dir(rtl)");
 
+  function split() {
+    editor.setMode(null);
+    editor.split(spot, position);
+  }
+
   editor.setMode({
     name: "split",
+    beforeCoding: split,
     keys: {
-      Enter() {
-        editor.setMode(null);
-        editor.split(spot, position);
-      },
+      Enter: split,
       "/": jump(1),
       ArrowDown: jump(1),
       ArrowUp: jump(-1),

@@ -48,6 +48,15 @@ def test_keys_split_move_boundaries_and_merge(edit):
     editor.agrees_with_server()
 
 
+def test_a_code_given_while_placing_a_split_goes_to_the_first_half(study, edit):
+    likely = [[study.code(label).pk, chance] for label, chance in (("OQ", 0.4), ("AF", 0.3), ("SR", 0.1))]
+    editor = edit(hints=[{"codes": {"22": likely}, "splits": [[34, 0.4]]}, None, None])
+    editor.press("ArrowDown", "/", "2", "/", study.code("SR").key, "1")
+    halves = [("You walked,", "AF"), ("and it helped.", "SR"), ("What next?", "OQ")]
+    assert editor.shown("text", "code")[1:4] == halves
+    editor.agrees_with_server()
+
+
 def test_a_click_on_a_word_selects_and_one_between_words_splits(edit):
     editor = edit()
     editor.page.mouse.click(*editor.point("Take", "aways"))
