@@ -118,11 +118,15 @@ class _Search:
             sessions = sessions.filter(search__text__contains=term)
         text = F("search__text") if self.terms else Value("")
         for size in chain(FIRST_BATCHES, repeat(corpus.BATCH_SESSIONS)):
-            rows = list(sessions.filter(pk__gte=first).annotate(folded=text).defer("meta")[:size])
-            yield {row: found for row in rows if (found := self._lines(row.folded, row.message_count))}
+            rows = list(sessions.filter(pk__gte=first).values_list("pk", text, "message_count")[:size])
+            lines = {pk: found for pk, folded, count in rows if (found := self._lines(folded, count))}
+            yield {
+                row: lines[row.pk]
+                for row in Session.objects.filter(pk__in=lines).defer("meta").order_by("pk")
+            }
             if len(rows) < size:
                 return
-            first = rows[-1].pk + 1
+            first = rows[-1][0] + 1
 
     def _lines(self, folded: str, count: int) -> Sequence[int]:
         lines, found = folded.split("\n"), list(range(count))
