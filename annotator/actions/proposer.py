@@ -11,6 +11,7 @@ from annotator.queries import corpus, freshness
 from annotator.queries.codebook import ProjectCodes
 from modelsvc import ordering
 from modelsvc.corpus import Session as SessionValue
+from modelsvc.encoder import locating
 from modelsvc.progress import Progress, silent
 from modelsvc.proposals import ProposedMessage, propose
 
@@ -141,6 +142,7 @@ class Proposer:
 def forget_models() -> None:
     """So that an encoder that was missing is looked for again."""
     _kept.clear()
+    locating.look_again()
 
 
 def propose_by_rules(session: Session) -> Proposal:

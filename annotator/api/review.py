@@ -37,6 +37,7 @@ class EntrySerializer(serializers.Serializer):
     end = serializers.IntegerField(source="row.end")
     speaker = serializers.CharField()
     text = serializers.CharField()
+    before = serializers.CharField()
     coded = serializers.CharField(source="coded.code")
     proposed = serializers.CharField(source="proposed.code")
     probability = serializers.FloatField(source="row.chance")

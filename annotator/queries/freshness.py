@@ -19,9 +19,16 @@ STOPGAP = " stopgap"
 
 
 def study_of(project: Project, codes: ProjectCodes) -> Study:
+    merged = [row for row in codes.rows if row.pk in codes.merged]
     texts = tuple(
         CodeText(
-            row.code, row.role or None, row.name, row.definition, tuple(row.examples.splitlines()), row.origin
+            row.code,
+            row.role or None,
+            row.name,
+            row.definition,
+            tuple(row.examples.splitlines()),
+            row.origin,
+            tuple(other.origin or other.code for other in merged if codes.merged[other.pk] == row.pk),
         )
         for row in codes.unmerged.values()
         if not row.retired

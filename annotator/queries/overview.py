@@ -4,7 +4,7 @@ from typing import Any
 
 from django.db.models import Q
 
-from annotator.models import Coding, Member, Project
+from annotator.models import Coding, Job, Member, Project
 from annotator.queries import corpus, practice, worklist
 
 
@@ -33,7 +33,10 @@ def for_member(member: Member) -> dict[str, Any]:
 
 
 def unlearned_codings(project: Project) -> int:
-    """How many submitted codings are newer than anything that the version in use learned from."""
+    """How many submitted codings are newer than the last training, and than what the version in use knows."""
     halves = project.version.halves if project.version else []
     newest = max((pk for half in halves for pk in half.snapshot_ids), default=0)
-    return corpus.current_snapshots().filter(coding__member__project=project, pk__gt=newest).count()
+    new = corpus.current_snapshots().filter(coding__member__project=project, pk__gt=newest)
+    # A training in which nothing beat the models in use leaves no version.
+    last = project.jobs.filter(kind="train", state=Job.State.DONE).values_list("started", flat=True).last()
+    return (new.filter(created__gt=last) if last else new).count()

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 from django.db.models import Exists, F, OuterRef, QuerySet
 
-from annotator.models import Code, Coding, Disagreement, Job, Message, Project
+from annotator.models import Code, Coding, Disagreement, Job, Project
 from annotator.queries import corpus
 from annotator.queries.codebook import ProjectCodes
 
 PAGE_SIZE = 50
+CONTEXT_CHARACTERS = 100
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,8 @@ class Entry:
     coding: Coding
     speaker: str
     text: str
+    # The end of what was said just before, without which a "Yeah." cannot be judged.
+    before: str
     # In today's codebook.
     coded: Code
     proposed: Code
@@ -61,21 +64,28 @@ def entries(rows: Sequence[Disagreement], codes: ProjectCodes) -> list[Entry]:
     own = Coding.objects.filter(snapshots__in={row.snapshot_id for row in rows}).defer("start")
     own = own.select_related("member", "session").annotate(snapshot=F("snapshots"))
     codings = {coding.snapshot: coding for coding in own}  # type: ignore[attr-defined]
-    messages = Message.objects.filter(
-        session__in={coding.session_id for coding in codings.values()},
-        index__in={row.message for row in rows},
-    )
-    said = {
-        (session, index): rest
-        for session, index, *rest in messages.values_list("session", "index", "speaker", "text")
-    }
+    places = [(codings[row.snapshot_id].session_id, row.message) for row in rows]
+    said = corpus.messages_at([*places, *((session, index - 1) for session, index in places if index)])
     found = []
-    for row in rows:
-        coding = codings[row.snapshot_id]
-        speaker, text = said[coding.session_id, row.message]
-        coded, proposed = codes.by_id[row.coded_id], codes.by_id[row.proposed_id]
-        found.append(Entry(row, coding, speaker, text[row.start : row.end], coded, proposed))
+    for row, (session, index) in zip(rows, places, strict=True):
+        message, previous = said[session, index], said.get((session, index - 1))
+        before = message.text[: row.start].strip() or (previous.text.strip() if previous else "")
+        found.append(
+            Entry(
+                row,
+                codings[row.snapshot_id],
+                message.speaker,
+                message.text[row.start : row.end],
+                _ending(before),
+                codes.by_id[row.coded_id],
+                codes.by_id[row.proposed_id],
+            )
+        )
     return found
+
+
+def _ending(text: str) -> str:
+    return text if len(text) <= CONTEXT_CHARACTERS else f"…{text[-CONTEXT_CHARACTERS:].split(maxsplit=1)[-1]}"
 
 
 def last_check(project: Project) -> Job | None:

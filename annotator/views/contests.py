@@ -26,6 +26,7 @@ def _contest(task: str, contest: Mapping[str, Any], names: Mapping[str, str]) ->
         "task": task,
         "winner": winner,
         "rival": rival,
+        "is_tie": rival and rival["scores"]["corrections_per_100"] == winner["scores"]["corrections_per_100"],
         "codes": codes,
         "better": [row for row in clear if row["gain"] > 0][:REASONS],
         "worse": [row for row in clear if row["gain"] < 0][:REASONS],

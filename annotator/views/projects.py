@@ -21,7 +21,9 @@ from annotator.views.pages import go, page, posted, problems_shown, project_view
 
 class NameForm(forms.Form):
     name = forms.CharField(max_length=projects.LONGEST_NAME)
-    description = forms.CharField(required=False, max_length=2000, widget=forms.Textarea({"rows": 2}))
+    description = forms.CharField(
+        label="Description (optional)", required=False, max_length=2000, widget=forms.Textarea({"rows": 2})
+    )
 
 
 class NewProjectForm(CodebookChoiceForm, NameForm):
@@ -81,7 +83,7 @@ def create(request: HttpRequest) -> HttpResponse:
         with problems_shown(form), transaction.atomic():
             given = form.cleaned_data
             project = projects.create_project(user_of(request), given["name"], given["description"])
-            form.apply_to(project)
+            form.apply_to(project, request)
             return redirect("project", project.pk)
     return render(request, "projects/new.html", {"form": form})
 

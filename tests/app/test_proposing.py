@@ -1,16 +1,28 @@
 """Proposals before any training: starters, the quick learner, the queue's order, and who waits for what."""
 
 import threading
+import weakref
 
 import pytest
 from django.db import connection
 
-from annotator.actions import codebook, opening, projects, proposal_jobs, proposing, running, workers
+from annotator.actions import (
+    codebook,
+    fitting,
+    opening,
+    projects,
+    proposal_jobs,
+    proposer,
+    proposing,
+    running,
+    workers,
+)
 from annotator.api.codings import expect_submission
 from annotator.models import Job, Proposal
 from annotator.queries import editor, worklist
 from annotator.queries.codebook import ProjectCodes
 from modelsvc.corpus import GRAINS
+from modelsvc.starters import loading
 from modelsvc.starters.catalogue import CARDS
 from tests.processes import wait_until
 from tests.study import Study, chat, client_for, run_jobs, session
@@ -57,6 +69,23 @@ def test_a_starter_proposes_straight_after_an_import_and_survives_a_renaming(db,
         True,
     )
     assert "speech starter" in client_for("ada").get(f"{study.url}models/").text
+
+
+def test_a_merged_code_passes_its_starters_chance_on(db, encoder):
+    study = Study(built_in="rare-da")
+    study.add(session("one", ("Doctor", "where do you live"), ("Patient", "in the north of the city")))
+    codebook.merge_code(study.code("qw"), study.code("bh"))
+    run_jobs()
+    assert first_code(study, study.session("one").proposal) == "bh"
+
+
+def test_a_worker_holds_no_network_once_it_has_released_its_memory(encoder):
+    # A training worker has made no proposals.
+    proposer.forget_models()
+    network = weakref.ref(loading.reader("prose").network)
+    assert network()
+    fitting.release_memory()
+    assert network() is None
 
 
 def test_every_grain_has_proposals_straight_after_an_import(db, encoder):

@@ -35,6 +35,7 @@ def test_a_slip_is_listed_with_a_link_to_its_segment(slipped):
     assert [entry[key] for key in ("session", "coder", "message", "text", "coded", "proposed")] == [
         "slip", "kim", 3, "Well done, Marguerite.", "WA", "AF",
     ]  # fmt: skip
+    assert entry["before"] == "What would you like to change?"
     assert f"/{entry['coding']}/?at=3:0" in client_for("rex").get(f"{slipped.url}review/").text
     found = [
         len(listed(slipped, query=query)) for query in ("?code=AF", "?code=OQ", "?coder=kim", "?coder=a")

@@ -7,7 +7,7 @@ import pytest
 from django.apps import apps
 from django.conf import settings
 
-from annotator.actions import editing, jobs, proposing, redacting, set_aside, training
+from annotator.actions import editing, jobs, proposal_jobs, redacting, running, set_aside, training
 from annotator.models import Job, TrainedModel
 from annotator.queries.drafts import current_draft
 from modelsvc.errors import UserError
@@ -222,13 +222,12 @@ def test_a_model_that_read_the_text_as_it_now_is_survives_a_redaction_elsewhere(
 
 def test_a_proposal_for_text_that_changed_meanwhile_is_not_stored(study, monkeypatch):
     study.add(mail())
-    store = proposing._store
+    still_due = proposal_jobs._still_due
 
     def fix_first(*arguments):
         fix(study, "Hi.\n> old mail")
-        return store(*arguments)
+        return still_due(*arguments)
 
-    monkeypatch.setattr(proposing, "_store", fix_first)
-    jobs.enqueue(study.project, "propose", {})
-    run_jobs()
+    monkeypatch.setattr(proposal_jobs, "_still_due", fix_first)
+    running.run(jobs.enqueue(study.project, "propose", {}).pk)
     assert study.session("one").proposal is None
