@@ -115,11 +115,14 @@ class Selection:
 
     def stored(self, field: str) -> dict[int, Any]:
         """The "summary" or "chain" of each session that is used."""
+        return dict(self.each_stored(field))
+
+    def each_stored(self, field: str) -> Iterator[tuple[int, Any]]:
         rows = SessionResult.objects.filter(session__project=self.project).order_by("session")
         used = {(pk, self.sources[pk].stamp) for pk in self.used}
         # As text, so that only the rows that are used get decoded.
         texts = rows.values_list("session", "source", as_text(field)).iterator()
-        return {pk: orjson.loads(text) for pk, stamp, text in texts if (pk, stamp) in used}
+        return ((pk, orjson.loads(text)) for pk, stamp, text in texts if (pk, stamp) in used)
 
     @cached_property
     def described(self) -> dict[int, tuple[str, dict[str, str]]]:
@@ -224,7 +227,7 @@ def examples(
     """One page of a heat map's cell, and whether another follows."""
 
     def places() -> Iterator[tuple[int, int, int]]:
-        for pk, chain in selection.stored("chain").items():
+        for pk, chain in selection.each_stored("chain"):
             labels = [groups.get(code, code) for code in chain["codes"]]
             yield from ((pk, a, b) for a, b in pairs(chain, lag, direction) if (labels[a], labels[b]) == cell)
 

@@ -54,10 +54,11 @@ def index(request: HttpRequest, member: Member) -> HttpResponseBase:
 
     order = request.GET.get("order", "")
     listed = Paginator(sorted(summaries, key=sorted_by), PAGE_SIZE).get_page(request.GET.get("page"))
+    names = dict(member.project.sessions.filter(pk__in=listed.object_list).values_list("pk", "name"))
     rows = [
         {
             "pk": pk,
-            "name": selection.described[pk][0],
+            "name": names.get(pk, ""),
             "proposed": selection.sources[pk].proposed,
             "codes": sum(summaries[pk]["counts"].values()),
             "client_talk": summaries[pk]["talk"].get("talk_share:client"),
@@ -71,8 +72,10 @@ def index(request: HttpRequest, member: Member) -> HttpResponseBase:
     cards = []
     for score in scheme.scores:
         value, sessions = wording.typical(score, list(summaries.values()))
-        bands = Counter(score.band(summary["scores"][score.name]) for summary in summaries.values())
-        reason = Counter(summary["reasons"].get(score.name) for summary in summaries.values()).most_common(1)
+        # A card shows bands if the score has thresholds, and a reason if no session has the score.
+        banded, unscored = (summaries.values() if shows else () for shows in (score.thresholds, not sessions))
+        bands = Counter(score.band(summary["scores"][score.name]) for summary in banded)
+        reason = Counter(summary["reasons"].get(score.name) for summary in unscored).most_common(1)
         cards.append(_card(score, value, sessions=sessions, bands=bands, reason=reason and reason[0][0]))
     return shown(
         request, member, "index", selection, shown=listed, rows=rows, cards=cards, remarks=_remarks(scheme)
