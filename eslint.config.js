@@ -18,5 +18,5 @@ export default [
     },
   },
   { files: ["static/**"], languageOptions: { globals: globals.browser } },
-  { files: ["tests/js/**"], languageOptions: { globals: globals.node } },
+  { files: ["tests/js/**", "benchmarks/**"], languageOptions: { globals: globals.node } },
 ];

@@ -58,7 +58,10 @@ function keysToCode(spot, id) {
   const typed = [code.name.toLowerCase(), code.code].flatMap((name) =>
     Array.from(/^[a-z0-9]*/.exec(name)?.[0] ?? "", (_, last) => name.slice(0, last + 1)),
   );
-  const found = typed.map((query) => [...query, ...times("ArrowDown", codebook.search(query, role).indexOf(code))]);
+  const found = typed.map((query) => [
+    ...query,
+    ...times("ArrowDown", codebook.search(query, role).indexOf(code)),
+  ]);
   return ["Space", ...shortest(found), "Enter"];
 }
 
@@ -83,7 +86,11 @@ function mendings(spot) {
     const moved = edits.moveStart(passage, segments, index + 1, wanted, message, index);
     ways.push([byWords(message, end, wanted, [",", "."]), moved]);
   }
-  const steps = ways.map(([keys, after]) => ({ keys, corrects: true, to: { message, index, segments: after } }));
+  const steps = ways.map(([keys, after]) => ({
+    keys,
+    corrects: true,
+    to: { message, index, segments: after },
+  }));
   if (end < wanted) return steps;
   const placing = keysToPlaceSplit(spot, wanted);
   here = { message, index, segments: edits.split(passage, segments, index, wanted) };
@@ -110,7 +117,9 @@ function departures(spot) {
   }
   if (!wrong) return [{ keys: [], corrects, to: null }];
   if (way === "pointing") {
-    const earlier = doc.segments.slice(0, wrong.message).flatMap((_, message) => conversation.segments(message));
+    const earlier = doc.segments
+      .slice(0, wrong.message)
+      .flatMap((_, message) => conversation.segments(message));
     return [onward, { keys: [`click ${earlier.length + wrong.index}`], corrects, to: placeOf(wrong) }];
   }
   const jump = { keys: ["ArrowRight"], corrects, to: placeOf(doubtful) };
