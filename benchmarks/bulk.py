@@ -7,6 +7,7 @@ With --peers, the scripts there measure Label Studio and doccano in the same run
 
 import argparse
 import os
+import sys
 import tempfile
 import time
 from collections import defaultdict
@@ -29,7 +30,7 @@ RUNS = 3
 SETTLING_SECONDS = 8
 FIRST, RESTART, IDLE = "First start, s", "Restart, s", "Memory when idle, MB"
 PROPOSALS, CODINGS = "Import 10× AnnoMI as proposals, s", "Import 10× AnnoMI as codings, s"
-EXPORT, AFTER = "Export 10× AnnoMI, s", "Memory after those, MB"
+EXPORT, AFTER = "Export 10× AnnoMI, s", "Memory after those, with Turnmark's encoder loaded, MB"
 LIGHT_COMMANDS = [
     "--help",
     "import --help",
@@ -90,9 +91,11 @@ def time_server(folder: Path, cpu: bool) -> Figures:
         client.headers["Authorization"] = f"Bearer {token}"
 
         def timed(row: str, send: Callable[[], requests.Response]) -> requests.Response:
+            _wait_for_workers(server)
             clock = partial(cpu_seconds, server) if cpu else time.perf_counter
             began, answer = clock(), send()
             figures[row].append(clock() - began)
+            print(f"{row}: {figures[row][-1]:.2f}", file=sys.stderr)
             answer.raise_for_status()
             return answer
 
@@ -103,7 +106,6 @@ def time_server(folder: Path, cpu: bool) -> Figures:
                 project = client.post(f"{server.url}/api/projects/", json=asked).json()["id"]
                 url = f"{server.url}/api/projects/{project}/"
                 sessions = timed(row, partial(client.post, f"{url}import/", files=files)).json()["sessions"]
-                _wait_for_workers(server)
         for _ in range(RUNS):
             assert timed(EXPORT, partial(client.get, f"{url}export/")).content.count(b"\n") == sessions
         figures[AFTER].append(megabytes(server))
@@ -111,7 +113,7 @@ def time_server(folder: Path, cpu: bool) -> Figures:
 
 
 def _wait_for_workers(server: Server) -> None:
-    """They score what was imported, which must not run into the next timing."""
+    """They load the encoder and score what was imported, which must not run into the next timing."""
     before = 0.0
     while (now := cpu_seconds(server)) - before > 0.05:
         before = now
