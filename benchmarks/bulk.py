@@ -81,6 +81,7 @@ def time_server(folder: Path, cpu: bool) -> Figures:
         for row in (FIRST, RESTART):
             try:
                 figures[row].append(start(server, cpu))
+                print(f"{row}: {figures[row][-1]:.2f}", file=sys.stderr)
             finally:
                 server.stop()
     token = turnmark(server.env, "shell", "-v0", "-c", MAKE_ADMIN).stdout.strip()
@@ -167,6 +168,8 @@ def main() -> None:
     )
     parser.add_argument("--cpu", action="store_true", help="give processor time, for a busy machine")
     options = parser.parse_args()
+    # An installation has its bytecode, so commands must not compile their libraries each time.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     with tempfile.TemporaryDirectory() as folder:
         own, commands = time_server(Path(folder), options.cpu), time_commands(Path(folder), options.cpu)
     # Label Studio is by far the quicker of the two at importing and exporting.

@@ -134,6 +134,8 @@ def main() -> None:
     parser.add_argument("--cpu", action="store_true", help="give processor time, for a busy machine")
     parser.add_argument("--every-row", action="store_true", help="list the quick requests too")
     options = parser.parse_args()
+    # An installation has its bytecode, so commands must not compile their libraries each time.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     clock, studies = "cpu" if options.cpu else "wall", {}
     with tempfile.TemporaryDirectory() as scratch:
         for size in sorted(options.sizes):
