@@ -3,6 +3,7 @@
 import gc
 import os
 import socket
+import sys
 from typing import Any
 
 from django.conf import settings
@@ -10,7 +11,7 @@ from django.conf import settings
 from annotator.serving.supervisor import end_with_parent
 from modelsvc.errors import UserError
 
-REQUEST_THREADS = 8
+PROCESSES, THREADS_IN_EACH = 2, 8
 # Coders' saves come first, and a training, which takes every core, last.
 NICENESS = {"light": 3, "proposals": 3, "training": 12}
 
@@ -29,12 +30,15 @@ def web(address: str, port: int) -> None:
     from granian import Granian
     from granian.constants import Interfaces
 
+    # Here first, so that its forked processes share the time and the memory.
+    _load()
     Granian(
         "annotator.wsgi:application",
         address=address,
         port=port,
         interface=Interfaces.WSGI,
-        blocking_threads=REQUEST_THREADS,
+        workers=PROCESSES,
+        blocking_threads=THREADS_IN_EACH,
         websockets=False,
         log_enabled=False,
         workers_kill_timeout=2,
@@ -43,12 +47,20 @@ def web(address: str, port: int) -> None:
 
 def _application() -> Any:
     end_with_parent()
+    # A save gives up Python's lock at each statement, and must not wait 5 ms each time behind an export.
+    sys.setswitchinterval(0.001)
+    return _load()
+
+
+def _load() -> Any:
+    from django.db import connections
     from django.urls import get_resolver
 
     from annotator.wsgi import application
 
     # Loads the views now, rather than during the first request.
     get_resolver().check()
+    connections.close_all()
     # Otherwise a long session's many small objects make the collector walk all of Django as well.
     gc.freeze()
     return application
