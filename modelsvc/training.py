@@ -39,6 +39,8 @@ class Present:
     renamed: Mapping[str, str] | None = None
     # The ids of the sessions that they learned from.
     seen: Collection[str] = ()
+    # Whether the codings differ from those that they learned from.
+    outdated: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -211,7 +213,8 @@ class _Run:
                 entry.tally = tallied(entry.models, taggers)
 
     def _refit(self, half: str, entry: Entry, shared: dict[object, Any], progress: Progress) -> Any:
-        if entry.present or not entry.settings:
+        # What won in its place was its method on today's codings, which the old weights may not reflect.
+        if not entry.settings or (entry.present and not self.present.outdated):
             self.notes.append(f"No new {half} beat the one in use, which stays.")
             return None
         everything = usable(entry.settings, self.examples)

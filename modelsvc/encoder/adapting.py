@@ -80,7 +80,7 @@ def _starting_network(encoder: str, fitting: Fitting, labels: Sequence[str]) -> 
     """The nearest starter, with its heads where they mean the same. Another encoder has no starters."""
     study = suited(fitting.study, fitting.everything) if encoder == DEFAULT_ENCODER else fitting.study
     name = catalogue.nearest(study)
-    starter = unpack(catalogue.packed(name)) if encoder == DEFAULT_ENCODER else None
+    starter = unpack(catalogue.packed(name)) if name and encoder == DEFAULT_ENCODER else None
     torch.manual_seed(fitting.seed)
     network = Network(
         Shape(encoder, starter and starter.shape.layers, (HEAD,), {HEAD: labels} if labels else {})

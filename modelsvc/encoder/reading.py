@@ -20,12 +20,12 @@ MARGIN = 8
 PIECES_AT_ONCE = (16_384, 500)
 
 
-def _windows(stream: Stream, margin: int) -> list[tuple[Window, slice]]:
+def _windows(stream: Stream) -> list[tuple[Window, slice]]:
     """Each with the part of it that is kept."""
     length = len(stream)
     if length <= WINDOW:
         return [(Window(stream, 0, length), slice(None))]
-    count = -(-(length - 2 * margin) // (WINDOW - 2 * margin))
+    count = -(-(length - 2 * MARGIN) // (WINDOW - 2 * MARGIN))
     starts = np.linspace(0, length - WINDOW, count).round().astype(int)
     seams = [0, *(starts[1:] + starts[:-1] + WINDOW) // 2, length]
     return [
@@ -44,11 +44,9 @@ def by_length(lengths: Sequence[int]) -> list[list[int]]:
     return batches
 
 
-def read_streams(
-    network: Network, streams: Sequence[Stream], progress: Progress, margin: int = MARGIN
-) -> list[Tensor]:
+def read_streams(network: Network, streams: Sequence[Stream], progress: Progress) -> list[Tensor]:
     """A half-precision (pieces, size) tensor for each stream. None may be empty."""
-    plans = [_windows(stream, margin) for stream in streams]
+    plans = [_windows(stream) for stream in streams]
     windows = [planned for plan in plans for planned in plan]
 
     @torch.no_grad()

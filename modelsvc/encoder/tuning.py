@@ -1,6 +1,6 @@
 """Fine-tuning the encoder and its heads together."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -45,12 +45,7 @@ class Stretch:
 
 
 def fine_tune(
-    network: Network,
-    lessons: Sequence[Lesson],
-    regime: Regime,
-    seed: int,
-    progress: Progress,
-    validate: Callable[[Network, Progress], float] | None = None,
+    network: Network, lessons: Sequence[Lesson], regime: Regime, seed: int, progress: Progress
 ) -> None:
     if device().type == "cpu" and has_fast_bfloat16():
         # In bfloat16 the fused kernel's backward pass takes twice as long as plain products.
@@ -60,7 +55,6 @@ def fine_tune(
         loss=partial(_loss, regime),
         epochs=regime.epochs,
         rate=regime.rate,
-        validate=validate,
         optimiser=_optimiser,
         mixed=True,
         pace=lambda done: min((done + 0.002) / WARM_UP, (1 - done) / (1 - WARM_UP)),

@@ -120,10 +120,10 @@ def boundary_head(study: Study) -> Head | None:
     return {"clause": Head("prose", "clause"), "thought": Head("counselling", "sentence")}.get(study.grain)
 
 
-def nearest(study: Study) -> str:
-    """The starter that retraining begins from."""
+def nearest(study: Study) -> str | None:
+    """The starter that retraining begins from. With no head to give, it is worse than the plain encoder."""
     head = code_head(study) or boundary_head(study)
-    return head.starter if head else "counselling"
+    return head.starter if head else None
 
 
 def for_new_codes(study: Study) -> str:

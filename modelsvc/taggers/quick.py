@@ -35,7 +35,7 @@ FILE = "quick.safetensors"
 TRUST = np.array([3.5, 3.5, 2.5, 1.5, 3.0, 1.5], np.float32)
 # On top of a tagger that already knows most of the codes, everything is trusted this much less.
 TRUST_ON_TOP, MOST = 0.3, 0.9
-# On top of any tagger, a description counts as this share of a segment. In full, they would make every code as common.
+# On top of any tagger, a description counts as this share of a segment. More would make all codes as common.
 DESCRIPTION_ON_TOP = 0.05
 # Logits for each unit of likeness between a segment and a code's definition and examples.
 LIKENESS = 10.0

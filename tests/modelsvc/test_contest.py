@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from modelsvc.examples import examples_of
 from modelsvc.methods import AUTO
 from modelsvc.splitting import contest_folds
-from modelsvc.training import Present, train
+from modelsvc.training import CANDIDATES, Present, train
 from tests.modelsvc.made_up import STUDY, conversation, conversations
 
 
@@ -66,3 +66,10 @@ def test_a_model_that_nothing_beats_stays(first):
     again = train([conversation(number) for number in range(8)], STUDY, AUTO, None, present=present)
     assert again.segmenter is None
     assert [e["present"] for e in again.contests["segmenter"]["entrants"] if e["won"]] == [True]
+
+
+@pytest.mark.parametrize("outdated", [False, True])
+def test_after_the_same_sessions_are_recoded_its_method_is_fitted_afresh(first, monkeypatch, outdated):
+    monkeypatch.setitem(CANDIDATES, "segmenter", (first.segmenter.settings.method,))
+    present = Present(first.segmenter, first.tagger, seen={"s0", "s1", "s2"}, outdated=outdated)
+    assert bool(train(conversations(3), STUDY, AUTO, None, present=present).segmenter) == outdated
