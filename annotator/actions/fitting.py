@@ -86,6 +86,7 @@ def _fit(run: Run, sessions: list[corpus.Stored], codes: ProjectCodes, present: 
         for task, kind in SETTINGS.items()
     }
     learned = {fingerprint for half in present.halves for fingerprint in half.fingerprints}
+    snapshots = {pk for stored in sessions for pk in stored.snapshot_ids}
     with vector_files.local(project) as vectors:
         return training.train(
             [stored.value for stored in sessions],
@@ -97,6 +98,7 @@ def _fit(run: Run, sessions: list[corpus.Stored], codes: ProjectCodes, present: 
                 present.models.get("tagger"),
                 present.renamed(codes),
                 {stored.value.id for stored in sessions if stored.row.fingerprint in learned},
+                outdated=any(set(half.snapshot_ids) != snapshots for half in present.halves),
             ),
             encoder=params.get("encoder", settings.ENCODER),
             seed=params["seed"],
