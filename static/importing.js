@@ -9,7 +9,7 @@ function acceptFiles(form) {
   /** @param {DragEvent} event */
   const isOurs = (event) =>
     event.dataTransfer?.types.includes("Files") &&
-    !(event.target instanceof HTMLInputElement && event.target.name === "sheet");
+    !(event.target instanceof HTMLInputElement && event.target.form !== form);
 
   input.addEventListener("change", send);
   document.addEventListener("dragleave", () => zone.classList.remove("over"));

@@ -35,9 +35,11 @@ def apply_built_in(project: Project, name: str) -> None:
         projects.set_grain(project, BUILT_IN[name].grain)
 
 
-def apply_file(project: Project, name: str, stream: BinaryIO) -> None:
+def apply_file(project: Project, name: str, stream: BinaryIO) -> Codebook:
     # One byte past the limit is enough for the reader to refuse it.
-    apply_codebook(project, read_codebook(name, stream.read(limits.CODEBOOK_BYTES + 1)))
+    codebook = read_codebook(name, stream.read(limits.CODEBOOK_BYTES + 1))
+    apply_codebook(project, codebook)
+    return codebook
 
 
 @transaction.atomic

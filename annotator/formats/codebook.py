@@ -1,5 +1,6 @@
-"""Codebooks as CSV, and the built-in ones."""
+"""Codebooks as spreadsheets, and the built-in ones."""
 
+import dataclasses
 import io
 import re
 from collections.abc import Iterator, Mapping
@@ -12,7 +13,7 @@ from annotator.formats.errors import FormatError, Invalid, located, quoted
 from annotator.formats.refusals import other_kind
 from annotator.formats.source import Source
 from annotator.formats.speakers import guess_role
-from annotator.formats.spreadsheet import Table, csv_bytes, find_table, whole_number, yes_or_no
+from annotator.formats.spreadsheet import Table, csv_bytes, find_table, sheets_of, whole_number, yes_or_no
 from annotator.formats.validity import LARGEST_RATING, check_name, check_text
 from modelsvc.analysis.scheme import Group, Score
 from modelsvc.corpus import role_allows
@@ -48,6 +49,8 @@ class Codebook:
     scales: tuple[ScaleEntry, ...] = ()
     groups: tuple[Group, ...] = ()
     scores: tuple[Score, ...] = ()
+    # Headings of the file that meant nothing to the reader.
+    unread: tuple[str, ...] = dataclasses.field(default=(), compare=False)
 
 
 class BuiltIn(NamedTuple):
@@ -182,12 +185,17 @@ def read_codebook(name: str, data: bytes) -> Codebook:
     for line, row in score_rows.values():
         with located(name, line):
             scores.append(codebook_scores.read_score(row, _role(row), codes, group_rows, scales))
-    return Codebook(tuple(codes.values()), tuple(scales.values()), tuple(groups), tuple(scores))
+    unread = tuple(
+        heading for n, heading in enumerate(table.headings) if heading and n not in columns.values()
+    )
+    return Codebook(tuple(codes.values()), tuple(scales.values()), tuple(groups), tuple(scores), unread)
 
 
 def _table(source: Source) -> Table:
-    if kind := other_kind(source):
-        raise source.error(f"This is {kind.name}, but a codebook must be a CSV. Save it as one.")
+    if sheets_of(source) is None and (kind := other_kind(source)):
+        raise source.error(
+            f"This is {kind.name}, but a codebook must be a CSV or an .xlsx file. Save it as one."
+        )
     names = {"code", *OTHER_HEADINGS["code"]}
     known = {name for field, others in OTHER_HEADINGS.items() for name in (field, *others)}
     # A title such as “Codes” looks like a header, so one with a second known column is preferred.
@@ -196,7 +204,7 @@ def _table(source: Source) -> Table:
     ) or find_table(source, lambda keys: not names.isdisjoint(keys))
     if table is None:
         raise source.error(
-            "No column is called “code”. A codebook is a CSV with that column and, if you wish: "
+            "No column is called “code”. A codebook is a table with that column and, if you wish: "
             f"{', '.join(CODE_COLUMNS[1:])}."
         )
     table.refuse_repeats(known)

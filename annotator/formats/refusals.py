@@ -28,7 +28,11 @@ KINDS = (
     Kind("a CoNLL file", AS_TABLE, ".conll .conllu", rb"(\S+\t){3}\d+\t\S+\t\d+\t\d+\t[BI_]"),
     Kind("a corpus bundle's checksums", "Unpack it, and import the .jsonl files.", "", rb"\w{64}  \S"),
     Kind("a web page or XML", AS_TEXT, ".html .htm .xml", rb"\s*<(\?xml|(?i:!doctype|html))"),
-    Kind("a recording", "Import its transcript.", ".mp3 .wav .m4a .mp4 .mov .ogg .flac .wma"),
+    Kind(
+        "a recording",
+        "Import its transcript first, then attach it on the Import page.",
+        ".mp3 .wav .m4a .mp4 .mov .ogg .flac .wma",
+    ),
     Kind("a picture", AS_TEXT, ".png .jpg .jpeg .gif .tif .tiff .heic", rb"\x89PNG|\xff\xd8\xff"),
     Kind(
         "an archive other than zip or gzip",

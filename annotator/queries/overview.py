@@ -4,8 +4,9 @@ from typing import Any
 
 from django.db.models import Q
 
-from annotator.models import Coding, Job, Member, Project
+from annotator.models import Coding, Job, Member, Message, Project
 from annotator.queries import corpus, practice, worklist
+from annotator.queries.jobs import unserved_queues
 
 
 def for_member(member: Member) -> dict[str, Any]:
@@ -14,8 +15,17 @@ def for_member(member: Member) -> dict[str, Any]:
     waiting = assigned.count() + worklist.unassigned(member).count()
     in_training = practice.must_qualify(member)
     revised = member.codings.filter(worklist.revised()).select_related("session")[:10]
+    progress, team = worklist.progress(project), set(worklist.team(project).values_list("pk", flat=True))
+    submitted = member.codings.filter(submitted__isnull=False, kind__in=Coding.STUDY_KINDS).count()
     return {
-        "progress": worklist.progress(project),
+        "progress": progress,
+        # A reviewer or admin who leaves the coding to a team is not urged to do it.
+        "codes_too": member.pk in team or not team or bool(submitted) or assigned.exists(),
+        "is_under_way": member.can_review and (bool(waiting) or _is_under_way(project)),
+        "awaits_proposals": bool(waiting) and _awaits_proposals(project),
+        "has_upload": member.is_admin
+        and any(not each.is_imported for each in project.uploads.select_related("job")),
+        "lacks_recordings": member.is_admin and not progress["coded"] and _lacks_recordings(project),
         "begun": list(assigned.filter(Q(begun=True))[:10]),
         "revised": [coding for coding in revised if not worklist.why_locked(coding)],
         "waiting": waiting,
@@ -24,12 +34,34 @@ def for_member(member: Member) -> dict[str, Any]:
         "in_training": in_training,
         "to_practise": practice.still_to_practise(member).count() if in_training else 0,
         "verdict": member.qualifications.order_by("pk").last(),
-        "submitted": member.codings.filter(submitted__isnull=False, kind__in=Coding.STUDY_KINDS).count(),
+        "submitted": submitted,
         "has_codes": project.codes.exists(),
         "has_team": project.members.filter(user__isnull=False).count() > 1,
         "unlearned": unlearned_codings(project) if member.is_admin else 0,
         "to_adjudicate": worklist.to_adjudicate(project).count() if member.can_review else 0,
     }
+
+
+def _is_under_way(project: Project) -> bool:
+    return (
+        project.sessions.filter(worklist.in_progress()).exists() or worklist.short_of_coders(project).exists()
+    )
+
+
+def _awaits_proposals(project: Project) -> bool:
+    """A worker is about to make the first ones."""
+    return (
+        project.jobs.filter(kind="propose", state__in=Job.ACTIVE).exists()
+        and project.sessions.filter(pinned=False).exists()
+        and not project.sessions.filter(pinned=False, proposal__isnull=False).exists()
+        and Job.Queue.PROPOSALS not in unserved_queues()
+    )
+
+
+def _lacks_recordings(project: Project) -> bool:
+    """No session has one, though the first has times."""
+    first = Message.objects.filter(session__in=project.sessions.order_by("pk")[:1], details__has_key="start")
+    return first.exists() and not project.sessions.exclude(recording="").exists()
 
 
 def unlearned_codings(project: Project) -> int:

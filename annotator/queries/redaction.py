@@ -42,13 +42,18 @@ def occurrences(project: Project, term: str) -> Iterator[tuple[Session, list[str
         for session in batch:
             texts = [session.name, *session.meta, *session.meta.values()]
             texts += [text for m in messages[session.pk] for text in (m.speaker, m.subject, m.text) if text]
-            places = [
-                text[max(0, match.start() - CONTEXT) : match.end() + CONTEXT]
-                for text in texts
-                for match in found.finditer(text)
-            ]
+            places = [_around(text, *match.span()) for text in texts for match in found.finditer(text)]
             if places:
                 yield session, places
+
+
+def _around(text: str, start: int, end: int) -> str:
+    before, after = text[max(0, start - CONTEXT) : start], text[end : end + CONTEXT]
+    if start > CONTEXT:
+        before = "…" + before.split(" ", 1)[-1]
+    if end + CONTEXT < len(text):
+        after = after.rsplit(" ", 1)[0] + "…"
+    return before + text[start:end] + after
 
 
 def sessions_naming(project: Project, participant: str) -> QuerySet[Session]:

@@ -15,28 +15,34 @@ STATUSES = {
     "coded": "Coded",
     "double": "Coded twice or more",
     "sample": "In the reliability sample",
+    "unrecorded": "Without a recording",
     "mine": "Mine",
 }
-PAGE_SIZE = 50
-ORDERS = {"imported": "pk", "name": "name", "words": "word_count", "coders": "coders"}
 
 
-def sessions(member: Member, name: str = "", status: str = "", order: str = "") -> QuerySet[Session]:
-    """`order` is a key of ORDERS, with a leading minus to reverse it."""
+def sessions(member: Member, name: str = "", status: str = "") -> QuerySet[Session]:
+    """In the order of import."""
+    found = worklist.with_coder_count(member.project.sessions.order_by("pk"))
+    return found.filter(matching(member, name, status))
+
+
+def matching(member: Member, name: str, status: str) -> Q:
     conditions = {
         "uncoded": ~Q(worklist.coded()),
         "progress": Q(worklist.in_progress()),
         "coded": Q(worklist.coded()),
         "double": Q(coders__gt=1),
         "sample": Q(in_sample=True),
-        "mine": Q(Exists(member.codings.filter(session=OuterRef("pk"))))
-        | Q(Exists(member.assignments.filter(session=OuterRef("pk")))),
+        "unrecorded": Q(recording=""),
+        "mine": worked_on_by(member.pk),
     }
-    found = worklist.with_coder_count(member.project.sessions.all()).filter(conditions.get(status, Q()))
-    if name:
-        found = found.filter(name__icontains=name)
-    direction = "-" if order.startswith("-") else ""
-    return found.order_by(direction + ORDERS.get(order.lstrip("-"), "pk"), "pk")
+    return conditions.get(status, Q()) & (Q(name__icontains=name) if name else Q())
+
+
+def worked_on_by(member_id: int) -> Q:
+    """For filtering sessions: begun by the member, or assigned to them."""
+    own = {"member": member_id, "session": OuterRef("pk")}
+    return Q(Exists(Coding.objects.filter(**own))) | Q(Exists(Assignment.objects.filter(**own)))
 
 
 def codings_of(member: Member, shown: Sequence[Session]) -> dict[int, list[Coding]]:

@@ -8,6 +8,7 @@ from annotator.views import (
     codes,
     editor,
     exporting,
+    home,
     importing,
     practice,
     privacy,
@@ -21,7 +22,7 @@ from annotator.views import (
 from annotator.views.analysis import groups, scores, sequences
 
 in_project = [
-    path("", projects.home, name="project"),
+    path("", home.index, name="project"),
     path("next/", sessions.start_next, name="next"),
     path("sessions/", sessions.index, name="sessions"),
     path("sessions/<int:session_id>/", sessions.detail, name="session"),
@@ -56,6 +57,7 @@ in_project = [
     path("analysis/groups/<int:comparison_id>/", groups.detail, name="comparison"),
     path("import/", importing.index, name="import"),
     path("import/metadata/", importing.add_metadata, name="import-metadata"),
+    path("import/recordings/", recordings.attach_many, name="import-recordings"),
     path("import/<int:upload_id>/", importing.preview, name="import-preview"),
     path("import/<int:upload_id>/discard/", importing.discard, name="discard-import"),
     path("export/", exporting.index, name="export"),

@@ -3,7 +3,6 @@
 from typing import Any
 
 from django import forms
-from django.core.paginator import Paginator
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import render
@@ -12,27 +11,29 @@ from annotator import access
 from annotator.formats.spreadsheet import csv_bytes
 from annotator.models import Act, AuditEvent, Member, Project, Role
 from annotator.queries import audit
+from annotator.views.listing import Filters, any_of, listing
 from annotator.views.pages import download, project_view, user_of
 
-PAGE_SIZE = 100
+ORDERS = {"when": "pk", "who": "actor", "what": "act"}
 
 
-class FilterForm(forms.Form):
-    act = forms.ChoiceField(label="Event", required=False, choices=[("", "Any"), *Act.choices])
-    who = forms.CharField(
-        label="Person", required=False, max_length=150, widget=forms.TextInput({"size": 10})
-    )
-    first_day = forms.DateField(label="From", required=False, widget=forms.DateInput({"type": "date"}))
-    last_day = forms.DateField(label="To", required=False, widget=forms.DateInput({"type": "date"}))
+class FilterForm(Filters):
+    act = any_of(Act.choices, "Event")
+    who = forms.CharField(label="Person", max_length=150, widget=forms.TextInput({"size": 10}))
+    first_day = forms.DateField(label="From", widget=forms.DateInput({"type": "date"}))
+    last_day = forms.DateField(label="To", widget=forms.DateInput({"type": "date"}))
+
+    def narrowed(self, rows: Any, asked: dict[str, Any]) -> Any:
+        return audit.filtered(rows, audit.Asked(**asked))
 
 
 class ProjectFilterForm(FilterForm):
-    session = forms.CharField(required=False, max_length=200, widget=forms.TextInput({"size": 10}))
+    session = forms.CharField(max_length=200, widget=forms.TextInput({"size": 10}))
     field_order = ["act", "who", "session"]
 
 
 class SiteFilterForm(FilterForm):
-    project = forms.ModelChoiceField(Project.objects.order_by("name"), required=False, empty_label="Any")
+    project = forms.ModelChoiceField(Project.objects.order_by("name"), empty_label="Any")
     field_order = ["act", "who", "project"]
 
     def __init__(self, *args: Any) -> None:
@@ -55,10 +56,8 @@ def of_site(request: HttpRequest) -> HttpResponseBase:
 def _log(
     request: HttpRequest, events: QuerySet[AuditEvent], form_class: type[FilterForm], **context: Any
 ) -> HttpResponseBase:
-    form = form_class(request.GET)
-    events = audit.filtered(events, audit.Asked(**form.cleaned_data)) if form.is_valid() else events.none()
+    form = form_class(request)
     if "csv" in request.GET and form.is_valid():
-        chunks = csv_bytes(audit.COLUMNS, audit.rows(events))
+        chunks = csv_bytes(audit.COLUMNS, audit.rows(form.narrowed(events, form.cleaned_data)))
         return download(chunks, "text/csv; charset=utf-8", "audit log", "csv")
-    shown = Paginator(events, PAGE_SIZE).get_page(request.GET.get("page"))
-    return render(request, "audit/log.html", {"form": form, "shown": shown, **context})
+    return render(request, "audit/log.html", listing(request, events, form, ORDERS) | context)

@@ -14,6 +14,7 @@ from annotator.formats.codebook import check_key
 from annotator.formats.validity import LARGEST_RATING
 from annotator.models import Code, Member, Role, Scale
 from annotator.queries.codebook import ProjectCodes
+from annotator.views.listing import back_to_list
 from annotator.views.pages import go, page, posted, problems_shown, project_view
 from modelsvc.errors import UserError
 
@@ -76,7 +77,7 @@ def edit(request: HttpRequest, member: Member, code_id: int | None = None) -> Ht
         with problems_shown(form):
             codebook.save_code(code)
             messages.success(request, f"Saved “{code.code}”.")
-            return go(member, "codebook")
+            return back_to_list(request, "codebook", member.project_id)
     return page(
         request,
         member,

@@ -4,7 +4,6 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.views.decorators.http import require_POST
 
@@ -15,6 +14,7 @@ from annotator.models import Experiment, Member, Role, VectorFile
 from annotator.queries import corpus
 from annotator.queries.codebook import ProjectCodes
 from annotator.views.experiment_forms import FORMS
+from annotator.views.listing import Filters, NameFilter, any_of, listing
 from annotator.views.pages import download, go, page, posted, problems_shown, project_view, user_of
 from modelsvc.experiments import results
 from modelsvc.experiments.plan import Plan
@@ -22,17 +22,26 @@ from modelsvc.experiments.plan import Plan
 CHART_TYPES = {"svg": "image/svg+xml", "png": "image/png"}
 
 
+class TaskFilter(Filters):
+    offered_from = NameFilter.offered_from
+
+    task = any_of(((task, f"{task.title()}s") for task in FORMS), "Compares")
+
+    def narrowed(self, rows: Any, asked: dict[str, Any]) -> Any:
+        return rows.filter(plan__task=asked["task"]) if asked["task"] else rows
+
+
 @project_view(Role.ADMIN)
 def index(request: HttpRequest, member: Member) -> HttpResponse:
     project = member.project
     experiments = project.experiments.select_related("job").order_by("-pk")
-    shown = Paginator(experiments, 20).get_page(request.GET.get("page"))
+    listed = listing(request, experiments, TaskFilter(request), {"when": "pk"})
     return page(
         request,
         member,
         "experiments/index.html",
-        shown=shown,
-        rows=[(each, len(Plan.from_json(each.plan).rows()), _best(each)) for each in shown],
+        **listed,
+        rows=[(each, len(Plan.from_json(each.plan).rows()), _best(each)) for each in listed["shown"]],
         sessions=corpus.trainable(project).count(),
         vectors=VectorFile.objects.filter(project=project).first(),
     )

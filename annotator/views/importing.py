@@ -15,6 +15,7 @@ from annotator.actions.import_storing import Imported
 from annotator.formats import limits
 from annotator.formats.choices import GROUPINGS, MASKS, MEANINGS, ROLE_CHOICES, Choices, listed
 from annotator.models import Member, Role, Upload
+from annotator.models.sessions import RECORDING_TYPES
 from annotator.views.pages import go, page, problems_shown, project_view
 from modelsvc.errors import UserError
 
@@ -50,6 +51,7 @@ def index(request: HttpRequest, member: Member) -> HttpResponse:
         "transfer/import.html",
         megabytes=limits.FILE_BYTES // limits.MB,
         waiting=[(each, uploads.names_of(each)) for each in waiting],
+        recording_types=",".join(RECORDING_TYPES),
         has_sessions=member.project.sessions.exists(),
     )
 

@@ -94,15 +94,21 @@ def index(request: HttpRequest, member: Member) -> HttpResponse:
 @project_view(Role.ADMIN)
 def erase(request: HttpRequest, member: Member) -> HttpResponse:
     """The first request lists what would go. The second, with the confirmation, erases just those."""
-    sessions = access.sessions(member, request.POST.getlist("session"))
+    # One field holds them all, since a request may have only a thousand fields.
+    sessions = access.sessions(member, " ".join(request.POST.getlist("session")).split())
     if participant := request.POST.get("participant", "").strip():
         sessions = redaction.sessions_naming(member.project, participant)
-    if not sessions:
-        messages.error(request, "No session was chosen, or none has that id or metadata value.")
+    if not sessions and "participant" in request.POST:
+        messages.error(request, "No session has exactly that id or metadata value.")
         return go(member, "privacy")
+    if not sessions:
+        messages.error(request, "Tick the sessions to erase first.")
+        return go(member, "sessions")
     if request.POST.get("confirmation", "").strip().casefold() == "erase":
         _report(request, "Erased", redacting.erase(member.project, sessions))
         return go(member, "sessions")
+    if "confirmation" in request.POST:
+        messages.error(request, "That is not the word “erase”, so nothing was erased.")
     codings = Coding.objects.filter(session__in=sessions).exclude(kind=Coding.Kind.PROPOSAL)
     return page(
         request, member, "privacy/erase.html", sessions=sessions.order_by("pk"), codings=codings.count()

@@ -1,4 +1,4 @@
-"""The list of projects, and a project's home page and settings."""
+"""The list of projects, and a project's settings."""
 
 from typing import Any
 
@@ -6,6 +6,7 @@ from django import forms
 from django.contrib import messages
 from django.db import transaction
 from django.db.models import Count
+from django.db.models.functions import Lower
 from django.forms import model_to_dict
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -14,8 +15,8 @@ from django.views.decorators.http import require_POST
 from annotator import access
 from annotator.actions import projects
 from annotator.models import Member, Project, Role
-from annotator.queries import overview, versions
 from annotator.views.codebook import CodebookChoiceForm
+from annotator.views.listing import NameFilter, listing
 from annotator.views.pages import go, page, posted, problems_shown, project_view, user_of
 
 
@@ -69,10 +70,11 @@ class WorkflowForm(forms.ModelForm):
 
 def index(request: HttpRequest) -> HttpResponse:
     user = user_of(request)
-    memberships = (
-        access.memberships(user).annotate(sessions=Count("project__sessions")).order_by("project__name")
+    memberships = access.memberships(user).annotate(sessions=Count("project__sessions"))
+    context = listing(
+        request, memberships.order_by(Lower("project__name"), "pk"), NameFilter(request, "project__name")
     )
-    context = {"memberships": memberships, "may_create": access.may_create_projects(user)}
+    context["may_create"] = access.may_create_projects(user)
     return render(request, "projects/index.html", context)
 
 
@@ -86,12 +88,6 @@ def create(request: HttpRequest) -> HttpResponse:
             form.apply_to(project, request)
             return redirect("project", project.pk)
     return render(request, "projects/new.html", {"form": form})
-
-
-@project_view(Role.CODER)
-def home(request: HttpRequest, member: Member) -> HttpResponse:
-    troubles = versions.troubles(member.project) if member.is_admin else None
-    return page(request, member, "projects/home.html", troubles=troubles, **overview.for_member(member))
 
 
 @project_view(Role.ADMIN)

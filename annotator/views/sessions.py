@@ -1,9 +1,10 @@
 """The list of sessions, and one session's page."""
 
 from itertools import pairwise
+from typing import Any
 
 from django.contrib import messages
-from django.core.paginator import Paginator
+from django.db.models.functions import Lower
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
@@ -13,28 +14,43 @@ from annotator.actions import opening
 from annotator.models import Coding, Member, Role, Session
 from annotator.models.sessions import RECORDING_TYPES
 from annotator.queries import corpus, session_list, worklist
+from annotator.views.listing import Filters, any_id, any_of, listing, words_field
 from annotator.views.pages import go, page, problems_shown, project_view
 from modelsvc.corpus import Message
+
+ORDERS = {"name": Lower("name"), "words": "word_count", "coders": "coders"}
+
+
+class SessionFilters(Filters):
+    name = words_field("Name")
+    status = any_of(session_list.STATUSES.items())
+    coder = any_id()
+
+    def __init__(self, request: HttpRequest, member: Member) -> None:
+        super().__init__(request)
+        self.member = member
+        if member.can_review:
+            self.offer("coder", member.project.members.order_by("name").values_list("pk", "name"))
+        else:
+            del self.fields["coder"]
+
+    def narrowed(self, rows: Any, asked: dict[str, Any]) -> Any:
+        rows = rows.filter(session_list.matching(self.member, asked["name"], asked["status"]))
+        return rows.filter(session_list.worked_on_by(asked["coder"])) if asked.get("coder") else rows
 
 
 @project_view(Role.CODER)
 def index(request: HttpRequest, member: Member) -> HttpResponse:
-    asked = {name: request.GET.get(name, "").replace("\0", "") for name in ("name", "status", "order")}
-    shown = Paginator(session_list.sessions(member, **asked), session_list.PAGE_SIZE).get_page(
-        request.GET.get("page")
-    )
-    codings = session_list.codings_of(member, list(shown))
-    waiting = session_list.not_begun(member, list(shown))
-    rows = [(session, codings[session.pk], waiting[session.pk]) for session in shown]
+    listed = listing(request, session_list.sessions(member), SessionFilters(request, member), ORDERS)
+    shown = list(listed["shown"])
+    codings, waiting = session_list.codings_of(member, shown), session_list.not_begun(member, shown)
     return page(
         request,
         member,
         "sessions/index.html",
-        rows=rows,
-        shown=shown,
-        statuses=session_list.STATUSES,
-        asked=asked,
+        rows=[(session, codings[session.pk], waiting[session.pk]) for session in shown],
         assignees=session_list.assignees(member),
+        **listed,
     )
 
 

@@ -1,13 +1,14 @@
 """Template tags and filters, available in every template."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from math import ceil
 from typing import Any
 
 from django import template
 from django.conf import settings
+from django.core.paginator import Page
 from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
@@ -61,6 +62,11 @@ def sort_heading(context: Any, key: str, label: str, style: str = "") -> dict[st
         "direction": direction,
         "order": following,
     }
+
+
+@register.filter
+def page_numbers(shown: Page) -> Iterable[int | str]:
+    return shown.paginator.get_elided_page_range(shown.number, on_each_side=1, on_ends=1)
 
 
 @register.simple_tag

@@ -3,7 +3,9 @@
 from django import forms
 from django.conf import settings
 from django.contrib import messages
-from django.db.models import Count, Exists, OuterRef, Q
+from django.db.models import Count, Exists, F, OuterRef, Q
+from django.db.models.functions import Lower
+from django.db.models.lookups import IsNull
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
@@ -13,7 +15,10 @@ from django.views.decorators.http import require_POST
 from annotator import access
 from annotator.actions import accounts, resetting, team
 from annotator.models import Coding, Invitation, Member, Role
+from annotator.views.listing import NameFilter, back_to_list, listing
 from annotator.views.pages import go, page, posted, problems_shown, project_view
+
+ORDERS = {"name": Lower("name"), "submitted": "submitted", "role": "role"}
 
 
 class InvitationForm(forms.Form):
@@ -38,13 +43,19 @@ def index(request: HttpRequest, member: Member) -> HttpResponse:
     if not form.is_valid():
         return _page(request, member, form)
     token = accounts.invite(member.project, given_by=member.user, **form.cleaned_data)
-    return _page(request, member, InvitationForm(), link=link_to(request, "join", token))
+    return _page(
+        request,
+        member,
+        InvitationForm(),
+        link=link_to(request, "join", token),
+        invited=form.cleaned_data["label"],
+    )
 
 
 def _page(request: HttpRequest, member: Member, form: InvitationForm, **context: object) -> HttpResponse:
     project = member.project
     submitted = Q(codings__submitted__isnull=False, codings__kind__in=Coding.STUDY_KINDS)
-    members = project.members.order_by("name").annotate(
+    members = project.members.order_by(IsNull(F("user"), True), Lower("name"), "pk").annotate(
         submitted=Count("codings", filter=submitted),
         has_reset_link=Exists(access.reset_links().filter(user=OuterRef("user"))),
     )
@@ -54,8 +65,7 @@ def _page(request: HttpRequest, member: Member, form: InvitationForm, **context:
         "team/members.html",
         form=form,
         only_this_computer=not settings.PUBLIC_URL,
-        people=members.exclude(user=None),
-        imported=members.filter(user=None, submitted__gt=0),
+        **listing(request, members.exclude(user=None, submitted=0), NameFilter(request), ORDERS),
         invitations=project.invitations.filter(expires__gt=timezone.now()).order_by("pk"),
         roles=Role.choices,
         **context,
@@ -73,7 +83,7 @@ def change(request: HttpRequest, member: Member, member_id: int) -> HttpResponse
             messages.success(request, f"Saved the change to {other.name}.")
             if other == member and not (other.active and other.is_admin):
                 return redirect("projects")
-    return go(member, "team")
+    return back_to_list(request, "team", member.project_id)
 
 
 @require_POST

@@ -1,5 +1,7 @@
 """The dashboard, and assigning work."""
 
+from operator import attrgetter
+
 from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
 from django.template.defaultfilters import pluralize
@@ -9,7 +11,13 @@ from annotator import access
 from annotator.actions import assigning
 from annotator.models import AgreementReport, Member, Role
 from annotator.queries import dashboard
+from annotator.views.listing import back_to_list, listing
 from annotator.views.pages import go, page, problems_shown, project_view, user_of
+
+ORDERS = {"name": lambda pace: pace.member.name.casefold()} | {
+    name: attrgetter(name)
+    for name in ("assigned", "submitted", "recent", "minutes_a_session", "segments_an_hour")
+}
 
 
 @project_view(Role.REVIEWER)
@@ -20,8 +28,8 @@ def index(request: HttpRequest, member: Member) -> HttpResponse:
         member,
         "team/dashboard.html",
         stages=dashboard.stages(project),
-        paces=dashboard.paces(project),
         report=AgreementReport.objects.filter(project=project).first(),
+        **listing(request, dashboard.paces(project), orders=ORDERS),
     )
 
 
@@ -51,7 +59,7 @@ def assign(request: HttpRequest, member: Member) -> HttpResponse:
     return (
         go(member, "session", sessions[0].pk)
         if "stay" in request.POST and sessions
-        else go(member, "sessions")
+        else back_to_list(request, "sessions", member.project_id)
     )
 
 

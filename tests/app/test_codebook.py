@@ -8,6 +8,7 @@ from annotator.actions import codebook, opening
 from annotator.models import Project
 from annotator.queries.codebook import ProjectCodes
 from modelsvc.errors import UserError
+from tests.formats.test_workbook import workbook
 from tests.study import Study, chat, client_for
 
 
@@ -118,3 +119,12 @@ def test_boundaries_marked_before_there_was_a_codebook_are_then_coded(db):
     codebook.apply_built_in(study.project, "misc")
     coding = opening.open_next(study.member("kim"))
     assert [mark["start"] for mark in coding.proposal.segments[0]] == [0, 8]
+
+
+def test_an_excel_codebook_is_read_and_its_unknown_columns_are_named(db):
+    study = Study(built_in=None)
+    rows = [["Our scheme"], [], ["Code", "Label", "Category"], [101, "Open question", "Questions"]]
+    sent = {"codebook": "upload", "file": SimpleUploadedFile("scheme.xlsx", workbook(Codes=rows))}
+    page = client_for("ada").post(f"{study.url}codebook/load/", sent, follow=True)
+    assert study.code("101").name == "Open question"
+    assert "Left out the column “Category”" in page.text

@@ -48,3 +48,26 @@ def test_deleting_the_project_deletes_its_work_and_files(study, url, django_capt
         projects.delete_project(study.project)
     assert not default_storage.exists(name)
     assert client_for("kim").get(url).status_code == 404
+
+
+def attach_many(study, *names):
+    files = [SimpleUploadedFile(name, name.encode()) for name in names]
+    page = client_for("ada").post(f"{study.url}import/recordings/", {"recordings": files}, follow=True)
+    held = {each.name: each.recording.read() for each in study.project.sessions.exclude(recording="")}
+    return page.text, held
+
+
+def test_recordings_find_their_sessions_by_id_or_chat_media_and_replace_none(study, url):
+    study.add(chat("P07"), chat("visit") | {"meta": {"media": "tape3, audio"}})
+    said, held = attach_many(study, "p07.mp3", "tape3.wav", "one.mp3", "stray.mp3")
+    assert held == {"one": SOUND, "P07": b"p07.mp3", "visit": b"tape3.wav"}
+    for words in ("Attached 2 recordings", "no single session: “stray.mp3”", "already: “one.mp3”"):
+        assert words in said
+
+
+@pytest.mark.parametrize("second", ["one.wav", "notes.txt"])
+def test_a_bad_batch_of_recordings_attaches_none(study, second):
+    study.add(chat("one"))
+    said, held = attach_many(study, "one.mp3", second)
+    assert "so nothing was" in said
+    assert not held

@@ -1,0 +1,91 @@
+"""The one way in which a list is filtered, sorted and paged.
+
+A view puts `listing(...)` in its context. Its template includes parts/filters.html and parts/pager.html, and
+writes each of the `orders` as a `sort_heading`.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django import forms
+from django.core.paginator import Paginator
+from django.db.models import F, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+
+PAGE_SIZE = 50
+
+
+class Filters(forms.Form):
+    """Every field is optional."""
+
+    # A shorter list is quicker to read than to filter.
+    offered_from = 1
+
+    def __init__(self, request: HttpRequest) -> None:
+        super().__init__(request.GET)
+        for field in self.fields.values():
+            field.required = False
+
+    def offer(self, name: str, choices: Any) -> None:
+        self.fields[name].choices = [("", "Any"), *choices]  # type: ignore[attr-defined]
+
+    def narrowed(self, rows: Any, asked: dict[str, Any]) -> Any:
+        raise NotImplementedError
+
+
+def words_field(label: str) -> forms.CharField:
+    return forms.CharField(label=label, max_length=200, widget=forms.SearchInput)
+
+
+def any_of(choices: Any, label: str | None = None) -> forms.ChoiceField:
+    return forms.ChoiceField(label=label, choices=[("", "Any"), *choices])
+
+
+def any_id() -> forms.TypedChoiceField:
+    """Its choices are given with `Filters.offer`."""
+    return forms.TypedChoiceField(coerce=int, empty_value=None)
+
+
+class NameFilter(Filters):
+    offered_from = 11
+
+    name = words_field("Name")
+
+    def __init__(self, request: HttpRequest, column: str = "name") -> None:
+        super().__init__(request)
+        self.column = column
+
+    def narrowed(self, rows: Any, asked: dict[str, Any]) -> Any:
+        return rows.filter(**{f"{self.column}__icontains": asked["name"]})
+
+
+def listing(
+    request: HttpRequest, rows: Any, filters: Filters | None = None, orders: Mapping[str, Any] | None = None
+) -> dict[str, Any]:
+    """`rows` is a QuerySet or a list in its usual order, which also settles ties.
+
+    An order is a QuerySet's column or expression, or a list's sort key. Rows that lack the value come last.
+    """
+    if filters is not None:
+        rows = filters.narrowed(rows, filters.cleaned_data) if filters.is_valid() else []
+    asked = request.GET.get("order", "")
+    if (order := (orders or {}).get(asked.removeprefix("-"))) is not None:
+        rows = _sorted(rows, order, backwards=asked.startswith("-"))
+    return {"shown": Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page")), "filters": filters}
+
+
+def _sorted(rows: Any, order: Any, backwards: bool) -> Any:
+    if isinstance(rows, QuerySet):
+        column = F(order) if isinstance(order, str) else order
+        return rows.order_by(
+            (column.desc if backwards else column.asc)(nulls_last=True), *rows.query.order_by
+        )
+    valued = sorted((row for row in rows if order(row) is not None), key=order, reverse=backwards)
+    return valued + [row for row in rows if order(row) is None]
+
+
+def back_to_list(request: HttpRequest, name: str, *args: object) -> HttpResponse:
+    """To the page, order and filters that the request carried along in its address."""
+    return redirect(reverse(name, args=args, query=request.GET))

@@ -1,0 +1,86 @@
+"""A project's home page names the next useful step, in every state."""
+
+import re
+
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from annotator.actions import adjudicating, codebook, team
+from annotator.queries import overview
+from tests.study import Study, chat, client_for, jsonl, run_jobs, session
+
+
+def heading(study, who):
+    return re.search(r'card next">.*?<h2>(.*?)</h2>', client_for(who).get(study.url).text, re.DOTALL)[1]
+
+
+def others(study, who):
+    return [step.label for step in client_for(who).get(study.url).context["steps"]]
+
+
+def finish(study, who, name):
+    coding = study.open(who, name)
+    for message, label in enumerate(["OQ", "D+", "CR"]):
+        study.recode(coding, message, label)
+    study.submit(coding)
+
+
+def test_a_lead_is_taken_from_an_empty_project_to_the_export(db):
+    study = Study(built_in=None)
+    assert heading(study, "ada") == heading(study, "kim") == "No sessions yet"
+    assert others(study, "ada") == ["Choose a codebook"]
+
+    ada = client_for("ada")
+    sent = {"files": SimpleUploadedFile("one.jsonl", jsonl(chat("one")))}
+    preview = ada.post(f"{study.url}import/", sent, follow=True)
+    assert heading(study, "ada") == "An import is unfinished"
+    ada.post(preview.request["PATH_INFO"], {"job": preview.context["job"].pk, "confirm": ""})
+    assert heading(study, "ada") == "No codes yet"
+
+    codebook.apply_built_in(study.project, "misc")
+    assert heading(study, "ada") == heading(study, "rex") == "Follow the coding"
+    assert heading(study, "kim") == "1 session is waiting"
+    study.open("kim", "one")
+    assert (heading(study, "kim"), heading(study, "lee")) == (
+        "Carry on with one",
+        "Every session has a coder",
+    )
+    assert heading(study, "ada") == "Follow the coding"
+
+    for coder in ("kim", "lee"):
+        finish(study, coder, "one")
+    assert heading(study, "kim") == "Nothing is waiting for you"
+    assert heading(study, "ada") == heading(study, "rex") == "Settle the differences"
+
+    study.submit(adjudicating.open_next(study.member("rex")))
+    assert heading(study, "ada") == "The coding is finished. Export the corpus"
+    assert heading(study, "rex") == "The coding is finished. See what the codes show"
+    assert others(study, "ada") == ["See agreement", "See the analysis"]
+    assert others(study, "kim") == []
+
+
+def test_an_admin_who_codes_is_sent_to_code_and_offered_a_training_only_once_it_could_help(study):
+    team.change_member(study.member("ada"), role="admin", active=True, also_codes=True)
+    study.add(chat("new"), *(chat(f"coded {n}", ["x"]) for n in range(4)))
+    assert heading(study, "ada") == "1 session is waiting"
+    assert "Retrain" not in others(study, "ada")
+    study.add(chat("fifth", ["x"]))
+    assert "Retrain" in others(study, "ada")
+
+
+def test_the_page_says_while_the_first_proposals_are_being_made(db, monkeypatch):
+    monkeypatch.setattr(overview, "unserved_queues", list)
+    study = Study(built_in=None)
+    study.add(chat("one"))
+    assert "proposals are being made" in client_for("kim").get(study.url).text
+    run_jobs()
+    assert "proposals are being made" not in client_for("kim").get(study.url).text
+
+
+def test_recordings_are_suggested_for_transcripts_with_times(study):
+    timed = session("timed", ("Coach", "Hello."))
+    timed["messages"][0] |= {"start": 1.0, "end": 2.0}
+    study.add(timed)
+    assert "Attach" in others(study, "ada")
+    sent = {"recordings": SimpleUploadedFile("timed.wav", b"sound")}
+    client_for("ada").post(f"{study.url}import/recordings/", sent)
+    assert "Attach" not in others(study, "ada")

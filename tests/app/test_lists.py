@@ -1,0 +1,71 @@
+"""Every list pages, sorts and filters in the same way."""
+
+import html
+import re
+
+import pytest
+
+from annotator.actions import assigning
+from annotator.views import listing
+from tests.study import chat, client_for, run_jobs
+
+NAMES = ["b", "C", "a", "d"]
+LISTS = ["sessions/", "adjudication/", "codebook/", "team/", "dashboard/", "audit/"]
+
+
+@pytest.fixture
+def ada(study, monkeypatch):
+    monkeypatch.setattr(listing, "PAGE_SIZE", 3)
+    study.add(*(chat(name, ["x", "y"]) for name in NAMES))
+    return client_for("ada")
+
+
+def names(client, url, **asked):
+    return [row.name for row in client.get(url, asked).context["shown"]]
+
+
+@pytest.mark.parametrize("path", ["sessions/", "adjudication/"])
+def test_sessions_are_filtered_then_sorted_then_paged(study, ada, path):
+    url = study.url + path
+    assert names(ada, url) == ["b", "C", "a"]
+    assert names(ada, url, order="name") + names(ada, url, order="name", page=2) == ["a", "b", "C", "d"]
+    assert names(ada, url, order="-name", page=99) == ["a"]
+    assert names(ada, url, name="c", order="nonsense", page="x") == ["C"]
+    for asked in ({"name": "z"}, {"name": "\0"}):
+        assert "Nothing matches" in ada.get(url, asked).text
+
+
+@pytest.mark.parametrize("path", LISTS)
+def test_every_heading_sorts_both_ways_and_loses_no_row(study, ada, path):
+    run_jobs()
+    page = ada.get(study.url + path)
+    orders = re.findall(r'class="sorts[^>]*><a href="\?order=([^"]+)"', page.text)
+    assert orders
+    for order in orders:
+        for asked, direction in ((order, "ascending"), (f"-{order}", "descending")):
+            again = ada.get(study.url + path + "?order=" + html.unescape(asked))
+            assert f'aria-sort="{direction}"' in again.text
+            assert again.context["shown"].paginator.count == page.context["shown"].paginator.count
+
+
+def test_reviewers_find_a_coders_sessions_and_assigning_keeps_the_place_in_the_list(study, ada):
+    study.add(chat("new"), chat("other"))
+    url, kim = f"{study.url}sessions/", study.member("kim")
+    sent = {"session": study.session("new").pk, "coder": kim.pk}
+    assert ada.post(f"{study.url}assignments/?order=name&page=2", sent).url == f"{url}?order=name&page=2"
+    assert names(ada, url, coder=kim.pk) == ["new"]
+
+    assigning.assign(study.member("lee"), study.project.sessions.filter(name="other"))
+    # A coder cannot ask who has what.
+    assert client_for("lee").get(url, {"coder": kim.pk}).context["shown"].paginator.count == 6
+
+
+def test_codes_are_found_by_meaning_and_speaker_and_those_without_a_key_sort_last(study, ada):
+    def codes(**asked):
+        return [row.code for row in ada.get(f"{study.url}codebook/", asked).context["shown"]]
+
+    assert study.code("OQ") in codes(words="QUESTION open")
+    assert study.code("OQ") not in codes(words="question open", role="client")
+    study.project.codes.exclude(code="CR").update(key="")
+    study.project.codes.filter(code="CR").update(key="r")
+    assert codes(order="key")[0] == codes(order="-key")[0] == study.code("CR")
