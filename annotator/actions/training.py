@@ -65,7 +65,9 @@ def request_training(
 
 def request_again(project: Project, halves: Mapping[str, TrainedModel], others: Choice = None) -> None:
     """Train these halves in the way that they were asked for, if anything is left to learn from."""
-    choices = {task: SETTINGS[task](**half.settings) if half.named else AUTO for task, half in halves.items()}
+    choices: dict[str, Choice] = {
+        task: SETTINGS[task](**half.settings) if half.named else AUTO for task, half in halves.items()
+    }
     seed = next((half.seed for half in halves.values()), 0)
     encoders = {half.settings.get("encoder") for half in halves.values()} - {None, DEFAULT_ENCODER}
     with suppress(UserError):

@@ -63,7 +63,7 @@ def entries(rows: Sequence[Disagreement], codes: ProjectCodes) -> list[Entry]:
     """With the text as it is now."""
     own = Coding.objects.filter(snapshots__in={row.snapshot_id for row in rows}).defer("start")
     own = own.select_related("member", "session").annotate(snapshot=F("snapshots"))
-    codings = {coding.snapshot: coding for coding in own}  # type: ignore[attr-defined]
+    codings = {coding.snapshot: coding for coding in own}
     places = [(codings[row.snapshot_id].session_id, row.message) for row in rows]
     said = corpus.messages_at([*places, *((session, index - 1) for session, index in places if index)])
     found = []
