@@ -7,8 +7,9 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
+from tests.browser.editor.driver import proposed
 from tests.processes import Server, own_folder
-from tests.study import chat, jsonl
+from tests.study import jsonl
 
 PASSWORD = "a long walk by the river"
 TRANSCRIPT = (
@@ -33,13 +34,24 @@ def upload(name, content):
     return {"name": name, "mimeType": "application/octet-stream", "buffer": content}
 
 
+def pilot(name):
+    """Cut at each sentence end, so that the quick learner goes on proposing those."""
+    value = proposed(
+        name,
+        ("Coach", {f"Welcome back, {name}.": "FI", "What would you like to change?": "OQ"}),
+        ("Client", {"I want to cook more.": "D+", "Takeaways cost too much.": "R+"}),
+    )
+    value["codings"][0] |= {"coder": "pilot", "kind": "coding"}
+    return value
+
+
 def set_up_project(admin):
     admin.get_by_role("link", name="New project").click()
     admin.get_by_label("Name", exact=True).fill("Healthy eating")
     admin.get_by_label("MISC 2.5").check()
     admin.get_by_role("button", name="Create project").click()
     admin.get_by_role("link", name="Import sessions").click()
-    coded = jsonl(*(chat(f"earlier {n}", coders=["pilot"]) for n in range(7)))
+    coded = jsonl(*(pilot(f"earlier {n}") for n in range(7)))
     transcripts = [upload(f"visit {n}.txt", TRANSCRIPT.encode()) for n in (1, 2, 3)]
     admin.locator("input[type=file]").first.set_input_files([*transcripts, upload("pilot.jsonl", coded)])
     admin.get_by_role("button", name="Confirm import").click()
@@ -126,7 +138,7 @@ def test_a_newcomer_sets_up_corrects_retrains_checks_and_exports(new_page, tmp_p
         go_to(admin, "Models")
         admin.get_by_role("button", name="Retrain").click()
         expect(admin.get_by_role("button", name="Cancel")).to_be_visible()
-        expect(admin.get_by_text("In use: version 1")).to_be_visible(timeout=TRAINING_MS)
+        expect(admin.get_by_text("Proposing now: version 1")).to_be_visible(timeout=TRAINING_MS)
         expect(admin.get_by_text(re.compile(r"Scored on \d held-out session"))).to_be_visible()
         expect(admin.locator(".job")).to_have_count(0, timeout=TRAINING_MS)
 
@@ -147,8 +159,8 @@ def test_a_newcomer_sets_up_corrects_retrains_checks_and_exports(new_page, tmp_p
         proposals = map(json.loads, download(admin, "proposals", "jsonl").splitlines())
         proposed_by = {session["id"]: session["codings"][0]["coder"] for session in proposals}
         assert proposed_by == {
-            "visit 1": "sentence rules",
-            "visit 2": "sentence rules",
+            "visit 1": "sentence rules + quick learner",
+            "visit 2": "sentence rules + quick learner",
             "visit 3": "model version 1",
         }
         table = csv.DictReader(download(admin, "all", "csv").splitlines())
