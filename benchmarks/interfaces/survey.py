@@ -48,8 +48,8 @@ def _routes(seed: int) -> Iterator[Item]:
         )
 
 
-def _wanted(name: str, size: int) -> bool:
-    return name not in work.NOT_TIMED and (name not in work.HEAVY or size <= USUAL_SIZE)
+def _wanted(sort: str, name: str, size: int) -> bool:
+    return f"{sort} {name}" not in work.NOT_TIMED and (name not in work.HEAVY or size <= USUAL_SIZE)
 
 
 def _no_recipe() -> None:
@@ -62,14 +62,14 @@ def _jobs(size: int, seed: int) -> Iterator[Item]:
         return lambda: run_all(kind)
 
     for kind in KINDS:
-        if _wanted(kind, size):
+        if _wanted("job", kind, size):
             measure = partial(measuring.repeated, partial(prepare, kind))
             yield "Jobs", f"job {kind}", measure if kind in work.JOBS else _no_recipe
 
 
 def _commands(size: int, seed: int) -> Iterator[Item]:
     for name in sorted(
-        name for name, app in get_commands().items() if app == "annotator" and _wanted(name, size)
+        name for name, app in get_commands().items() if app == "annotator" and _wanted("turnmark", name, size)
     ):
         if name not in work.COMMANDS:
             yield "Commands", f"turnmark {name}", _no_recipe

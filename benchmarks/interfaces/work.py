@@ -5,16 +5,18 @@ from dataclasses import dataclass
 
 from annotator.actions import analysing, backups, jobs, proposing, training, uploads
 from annotator.models import ModelVersion, SessionResult
-from benchmarks.interfaces.site import EXPERIMENT, NAME, PILOT, Site
+from benchmarks.interfaces.site import NAME, PILOT, Site
 from modelsvc.experiments.plan import Plan
 
 # Their time goes on the models, which benchmarks.training measures, so they run at the usual size only.
 HEAVY = {"train", "experiment", "evaluate", "propose", "review"}
 NOT_TIMED = {
-    "serve": "see benchmarks.bulk",
-    "worker": "see benchmarks.bulk",
-    "wipe": "it works outside a transaction, so it cannot be undone between runs",
-    "find-names": "it needs a downloaded name model",
+    "turnmark serve": "see benchmarks.bulk",
+    "turnmark worker": "see benchmarks.bulk",
+    "turnmark train": "it runs the job `train`",
+    "turnmark experiment": "it runs the job `experiment`",
+    "job wipe": "it works outside a transaction, so it cannot be undone between runs",
+    "job find-names": "it needs a downloaded name model",
 }
 
 
@@ -38,9 +40,7 @@ COMMANDS = {
     ],
     "agreement": [Line((NAME, "--json"))],
     "analyze": [Line((NAME, "--json"))],
-    "train": [Line((NAME, "--segmenter", "crf", "--tagger", "none"), "CRF")],
     "propose": [Line((NAME,))],
-    "experiment": [Line((NAME, *EXPERIMENT))],
     "backup": [Line(("backup.zip",))],
     "restore": [Line(("backup.zip",), from_empty=True, after=("backup", "backup.zip"))],
     "reset-link": [Line(("kim",))],
