@@ -10,13 +10,14 @@ from typing import Any
 
 import orjson
 from django.conf import settings
-from django.utils.crypto import salted_hmac
 
+from annotator.actions.masked_terms import digest
 from annotator.formats import limits
 from annotator.formats.choices import Choices
 from annotator.formats.errors import FormatError, located
 from annotator.formats.masking.masker import Masker
 from annotator.formats.masking.placeholders import Entry, Placeholders
+from annotator.formats.masking.terms import EarlierTerms
 from annotator.formats.reading import File, Reading, stop
 from annotator.formats.source import Found
 from annotator.formats.validity import check_session
@@ -32,17 +33,14 @@ MASKING_WARNING = (
 )
 
 
-def digest(value: str) -> str:
-    """Keyed with the installation's secret, so the database alone cannot confirm a guessed name."""
-    return salted_hmac("turnmark.import", value, algorithm="sha256").hexdigest()[:32]
-
-
 @dataclass(frozen=True)
 class Known:
     """What the project held when the import began."""
 
     codes: corpus.CodeRoles
-    names: frozenset[str]
+    # Each session's id, by its name.
+    names: Mapping[str, int]
+    terms: Mapping[str, int | None]
     placeholders: Sequence[Entry]
     mail: frozenset[str]
     # The role of each writer of earlier mail, by their name as it is stored.
@@ -54,7 +52,8 @@ class Known:
         mail = Message.objects.filter(session__in=keys.values("session"), details__has_key="role")
         return cls(
             ProjectCodes(project.pk).roles,
-            frozenset(project.sessions.values_list("name", flat=True)),
+            dict(project.sessions.values_list("name", "pk")),
+            dict(project.masked_terms.values_list("digest", "after_session")),
             list(project.placeholders.values_list("digest", "kind", "number")),
             frozenset(keys.values_list("digest", flat=True)),
             dict(mail.values_list("speaker", "details__role").distinct()),
@@ -98,7 +97,8 @@ class Staging:
         self.reading = Reading(self.known.codes, self.choices, self.on_problem, self._report)
         self.placeholders = Placeholders(digest, self.known.placeholders)
         find_names = self._find_names if self.choices.find_names else None
-        self.masker = Masker(self.choices, self.placeholders, find_names, self.surveying)
+        earlier = EarlierTerms(digest, self.known.terms)
+        self.masker = Masker(self.choices, self.placeholders, find_names, self.surveying, earlier)
 
     def _report(self, share: float, step: str) -> None:
         self._share = max(self._share, share)
@@ -124,7 +124,8 @@ class Staging:
             found = self._without_known_mail(whole) if whole.mail_keys else whole
             if found is None:
                 continue
-            session = self.masker.masked(found, self.reading.correspondents)
+            stored = None if found.mail_keys else self.known.names.get(found.session.id)
+            session = self.masker.masked(found, self.reading.correspondents, stored)
             if found.mail_keys:
                 session = replace(
                     session, id=_unused(session.id, taken), messages=self._with_roles(found, session)

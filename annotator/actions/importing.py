@@ -13,7 +13,7 @@ import orjson
 from django.conf import settings
 from django.db import transaction
 
-from annotator.actions import audit, derived, jobs, projects
+from annotator.actions import audit, derived, jobs, masked_terms, projects
 from annotator.actions.import_staging import MASKING_WARNING, Known, Staged, Staging, staged
 from annotator.actions.import_storing import Imported, Importer
 from annotator.formats.choices import Choices
@@ -45,6 +45,8 @@ def prepared(staging: Staging, files: Iterable[File], count: int = 1) -> Iterato
 def store(project: Project, ready: Ready) -> Imported:
     project.lock()
     _store_placeholders(project, ready)
+    masked_terms.remember(project, ready.staging.choices.terms)
+    masked_terms.forget(project, ready.staging.choices.keep)
     importer = Importer(project, saves=True)
     ready.lines.seek(0)
     for line in ready.lines:

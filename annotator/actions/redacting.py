@@ -9,7 +9,7 @@ import regex
 from django.db import transaction
 from django.db.models import F, Model, Q, QuerySet
 
-from annotator.actions import audit, derived, forgetting, qualifying, rewriting
+from annotator.actions import audit, derived, forgetting, masked_terms, qualifying, rewriting
 from annotator.models import (
     Act,
     Coding,
@@ -54,6 +54,7 @@ def redact_everywhere(project: Project, term: str, stand_in: str = STAND_IN) -> 
         _redact_messages(session, session.messages.all(), pattern, stand_in, headers=True)
     _scrub_notes(project.sessions.all(), scrub)
     _remember(project, term, stand_in)
+    masked_terms.remember(project, [term])
     _scrub(project.codes.all(), scrub, "definition", "examples")
     _scrub(project.scales.all(), scrub, "description")
     _scrub(project.score_rules.all(), scrub, "description")

@@ -11,7 +11,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError, call_command
 from django.utils import timezone
 
-from annotator.actions import importing, metadata, projects, uploads
+from annotator.actions import importing, metadata, projects, redacting, uploads
 from annotator.actions.import_staging import Known, Staging
 from annotator.formats.choices import Choices
 from annotator.models import Message, Project, Session, Upload
@@ -89,6 +89,41 @@ def test_a_client_is_masked_in_another_clients_emails_too(study):
     add(study, mbox(*COACHING, email(JO, ANA, 9, "Like you, Okafor walks. Will Okafor runs too.", "Tip")))
     will = Message.objects.get(text__startswith="I will walk").speaker
     assert Message.objects.latest("pk").text == f"Like you, [{will}] walks. [{will}] runs too."
+
+
+def test_a_client_of_an_earlier_import_is_masked_in_later_mail(study):
+    add(study, MAILBOX)
+    will = Message.objects.get(text__startswith="I will walk").speaker
+    add(study, email(JO, ANA, 20, "Ask Will Okafor. Okafor will know.", "Tip"))
+    assert Message.objects.latest("pk").text == f"Ask [{will}]. [{will}] will know."
+
+
+def stored_text(study, name, text, **choices):
+    add(study, jsonl(session(name, ("Coach", text, "AF"), coders=["a"])), "a.jsonl", **choices)
+    return Message.objects.get(session__name=name).text
+
+
+def test_terms_are_masked_in_later_imports_until_they_are_kept(study):
+    stored_text(study, "one", "At Acme Foods.", terms=["Acme Foods", "St. Mary's", "Okafor", "北京"])
+    text = "ACME\n> foods, st. mary’s and Okafor, 在北京住, not Acme or Acme Foodstuffs."
+    assert stored_text(study, "two", text) == (
+        "[Term 1], [Term 2] and [Term 3], 在[Term 4]住, not Acme or Acme Foodstuffs."
+    )
+    assert not leaks()
+    stored_text(study, "three", "Hello.", keep=["acme foods"])
+    assert stored_text(study, "four", "Acme Foods, Okafor.") == "Acme Foods, [Term 3]."
+
+
+def test_a_session_imports_again_as_nothing_new_after_more_terms_were_given(study):
+    assert stored_text(study, "one", "Leeds or York.", terms=["Leeds"]) == "[Term 1] or York."
+    stored_text(study, "two", "York.", terms=["York"])
+    assert stored_text(study, "one", "Leeds or York.") == "[Term 1] or York."
+
+
+def test_a_term_that_was_redacted_everywhere_does_not_come_back_with_the_next_import(study):
+    stored_text(study, "one", "Ask Okafor.")
+    redacting.redact_everywhere(study.project, "Okafor")
+    assert stored_text(study, "two", "Okafor again.") == "[Term 1] again."
 
 
 def test_an_import_that_was_overtaken_by_another_does_not_reuse_its_numbers(study):

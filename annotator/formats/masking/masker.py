@@ -7,9 +7,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from annotator.formats.choices import Choices
-from annotator.formats.masking.names import Named, Names, introduced
+from annotator.formats.masking.names import Named, Names, capitalised, introduced
 from annotator.formats.masking.patterns import Hit, contact_details, phrase_pattern
 from annotator.formats.masking.placeholders import Placeholders
+from annotator.formats.masking.terms import EarlierTerms
 from annotator.formats.people import Person, names_somebody
 from annotator.formats.source import Found
 from annotator.formats.spelling import folded
@@ -34,26 +35,32 @@ class Finding(NamedTuple):
 
 class Masker:
     def __init__(
-        self, choices: Choices, placeholders: Placeholders, find_names: NameFinder | None, surveying: bool
+        self,
+        choices: Choices,
+        placeholders: Placeholders,
+        find_names: NameFinder | None,
+        surveying: bool,
+        earlier: EarlierTerms | None = None,
     ) -> None:
         """When `surveying`, sessions that are not masked are searched too, for the tally."""
         self.choices, self.placeholders = choices, placeholders
-        self._find_names, self._surveying = find_names, surveying
+        self._find_names, self._surveying, self._earlier = find_names, surveying, earlier
         self._terms, self._keep = phrase_pattern(choices.terms), phrase_pattern(choices.keep)
         self._correspondents: Names | None = None
         self.findings: Counter[Finding] = Counter()
 
-    def masked(self, found: Found, correspondents: Sequence[Person]) -> Session:
+    def masked(self, found: Found, correspondents: Sequence[Person], stored: int | None = None) -> Session:
+        """`stored` is the session's id, if the project has it already."""
         session, is_mail = found.session, found.is_mail
         masks = self.choices.mask == "all" or (is_mail and self.choices.mask == "mail")
-        if not (masks or self._surveying or self._terms):
+        if not (masks or self._surveying or self._terms or self._earlier):
             return session
         if found.mail_keys and self._correspondents is None:
             self._correspondents = Names(person for person in correspondents if person.address)
         names = None
         if masks or self._surveying:
             names = Names(self._people(found), self._correspondents if found.mail_keys else None)
-        return _Pass(self, names, masks, is_mail).session(session)
+        return _Pass(self, names, masks, is_mail, stored).session(session)
 
     def _people(self, found: Found) -> Iterator[Person]:
         session = found.session
@@ -67,13 +74,17 @@ class Masker:
         texts = [message.text for message in session.messages]
         labels += introduced("\n".join(texts))
         labels += self._find_names(texts) if self._find_names else ()
+        if found.mail_keys:
+            labels += filter(self.placeholders.knew, capitalised("\n".join(texts)))
         for label in dict.fromkeys(labels):
             if names_somebody(label):
                 yield Person(label, label.lower() if "@" in label else "")
 
-    def terms_in(self, text: str) -> Iterator[Hit]:
-        for match in self._terms.finditer(text) if self._terms else ():
-            yield Hit(*match.span(), "Term", folded(re.sub("[>_]", " ", match[0])))
+    def terms_in(self, text: str, stored: int | None) -> Iterator[Hit]:
+        spans = [match.span() for match in self._terms.finditer(text)] if self._terms else []
+        spans += self._earlier.find(text, stored) if self._earlier else ()
+        for start, end in sorted(spans, key=lambda span: (span[0], -span[1])):
+            yield Hit(start, end, "Term", folded(re.sub("[>_]", " ", text[start:end])))
 
     def kept_in(self, text: str) -> list[tuple[int, int]]:
         return [match.span() for match in self._keep.finditer(text)] if self._keep else []
@@ -82,8 +93,11 @@ class Masker:
 class _Pass:
     """One session. Terms are masked whether or not the rest is."""
 
-    def __init__(self, masker: Masker, names: Names | None, masks: bool, is_mail: bool) -> None:
+    def __init__(
+        self, masker: Masker, names: Names | None, masks: bool, is_mail: bool, stored: int | None
+    ) -> None:
         self.masker, self.names, self.masks, self.is_mail = masker, names, masks, is_mail
+        self.stored = stored
 
     def session(self, session: Session) -> Session:
         speakers = {name: self._speaker(name) for name in dict.fromkeys(m.speaker for m in session.messages)}
@@ -134,7 +148,7 @@ class _Pass:
             spares_numbers = is_label and not self.is_mail
             shaped = (hit for hit in contact_details(text) if hit.kind != "Phone" or not spares_numbers)
             people = self.names.find(text, any_case)
-        terms = self.masker.terms_in(text)
+        terms = self.masker.terms_in(text, self.stored)
         hits: list[Hit | tuple[int, int, Named]]
         hits = [*shaped, *terms, *people] if self.masks else [*terms, *shaped, *people]
         if not hits:

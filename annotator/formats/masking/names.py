@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from annotator.formats.masking.patterns import UNSPACED, phrase_pattern
 from annotator.formats.people import GENERIC, PARTICLES, Person, name_words, plain, words_of
@@ -53,6 +54,8 @@ INTRODUCED = re.compile(
     r"|\b[Mm]y (?:wife|husband|partner|son|daughter|sister|brother|friend|boss|neighbou?r),?) "
     r"((?:[OD]['’])?[A-ZÀ-Þ][a-zß-ÿ][\w-]*(?: [A-ZÀ-Þ][a-zß-ÿ][\w-]*)?)"
 )
+LONGEST_REMEMBERED_NAME = 3
+PLURAL = re.compile(r"(.+(?:[sxz]|ch|sh))es|(.{3,})s")
 
 
 @dataclass(eq=False)
@@ -78,7 +81,7 @@ class Names:
         self._odd_pattern = phrase_pattern(list(self._odd))
 
     def _add(self, person: Person) -> None:
-        named = Named(person.address, " ".join(sorted(name_words(person.label))) * ("@" not in person.label))
+        named = Named(person.address, name_key(person.label) * ("@" not in person.label))
         names = [name for name in (person.label, *person.aliases) if "@" not in name]
         for name in names:
             for number, piece in enumerate(re.split(r"\(| [|–-] | (?:at|from|via) ", name)):
@@ -147,6 +150,7 @@ class Names:
         candidates: list[Named] = []
         for match in WORD.finditer(text):
             if not (owners := self._owners(plain(match[0]))):
+                yield from self._family(text, match)
                 continue
             shared = [named for named in candidates if named in owners]
             if shared and len(run) < LONGEST_NAME and _continues(text, run, match):
@@ -155,6 +159,22 @@ class Names:
             yield from self._settled(text, run, candidates, any_case)
             run, candidates = [match], owners
         yield from self._settled(text, run, candidates, any_case)
+
+    def _family(self, text: str, match: re.Match[str]) -> Iterator[tuple[int, int, Named]]:
+        """The name in “the Okafors” or “the Joneses”, but not in “Does it?” for a Doe."""
+        plural = PLURAL.fullmatch(match[0]) if match[0].endswith("s") else None
+        if not plural:
+            return
+        stem = plural[1] or plural[2]
+        name, before = plain(stem), text[max(0, match.start() - 5) : match.start()]
+        after_the = re.search(r"(?i)\bthe\s$", before)
+        if stem[0].isupper():
+            is_name = after_the or (name not in EVERYDAY and (len(name) > 4 or re.search(r"\w $", before)))
+        else:
+            is_name = after_the and name not in EVERYDAY and len(name) > 3
+        owners = [named for named in self._owners(name) if name in named.words or stem[0].isupper()]
+        if is_name and owners:
+            yield match.start(), match.start() + len(stem), owners[0]
 
     def _owners(self, word: str) -> list[Named]:
         own = self._by_word.get(word, [])
@@ -199,6 +219,26 @@ def _stands_as_name(text: str, match: re.Match[str]) -> bool:
         return False
     opens_sentence = not re.search(r"[\w,] $", before)
     return not (opens_sentence and plain(word) in EVERYDAY and VERB_GOES_ON.match(text, match.end()))
+
+
+def name_key(name: str) -> str:
+    return " ".join(sorted(name_words(name)))
+
+
+def capitalised(text: str) -> list[str]:
+    """Each run of a few words with capitals, which may be somebody's name. The longest come first."""
+    words = [match for match in WORD.finditer(text) if match[0][0].isupper() and name_words(match[0])]
+    runs = (
+        words[first : first + length]
+        for length in range(LONGEST_REMEMBERED_NAME, 0, -1)
+        for first in range(len(words) - length + 1)
+    )
+    names = (
+        " ".join(word[0] for word in run)
+        for run in runs
+        if all(BETWEEN_PARTS.fullmatch(text, one.end(), other.start()) for one, other in pairwise(run))
+    )
+    return list(dict.fromkeys(names))
 
 
 def introduced(text: str) -> list[str]:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable
 
-from annotator.formats.masking.names import Named
+from annotator.formats.masking.names import Named, name_key
 
 # A keyed hash of what a placeholder stands for, its kind and its number.
 Entry = tuple[str, str, int]
@@ -19,6 +19,11 @@ class Placeholders:
         for key, kind, number in stored:
             self._numbers[key] = number
             self._highest[kind] = max(self._highest[kind], number)
+        self._earlier = frozenset(self._numbers)
+
+    def knew(self, name: str) -> bool:
+        """Whether an earlier import masked somebody of just this name."""
+        return bool(self._earlier) and self._digest(f"Person name {name_key(name)}") in self._earlier
 
     def of_thing(self, kind: str, key: str) -> str:
         return self._label(kind, (key,))

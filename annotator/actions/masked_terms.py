@@ -1,0 +1,31 @@
+"""Remembering what to mask in later imports, without keeping the words."""
+
+from collections.abc import Iterable
+
+from django.db.models import Max
+from django.utils.crypto import salted_hmac
+
+from annotator.formats.masking.terms import keys_of
+from annotator.models import MaskedTerm, Project
+
+
+def digest(value: str) -> str:
+    """Keyed with the installation's secret, so the database alone cannot confirm a guessed name."""
+    return salted_hmac("turnmark.import", value, algorithm="sha256").hexdigest()[:32]
+
+
+def remember(project: Project, terms: Iterable[str]) -> None:
+    """For the sessions that are stored from now on. The caller holds the project's lock."""
+    if not (hashed := [list(map(digest, keys)) for keys in map(keys_of, terms) if keys]):
+        return
+    rows = (MaskedTerm(project=project, digest=each) for digests in hashed for each in digests)
+    MaskedTerm.objects.bulk_create(rows, ignore_conflicts=True)
+    newest = project.sessions.aggregate(newest=Max("pk", default=0))["newest"]
+    whole = project.masked_terms.filter(digest__in=[digests[-1] for digests in hashed])
+    whole.filter(after_session=None).update(after_session=newest)
+
+
+def forget(project: Project, terms: Iterable[str]) -> None:
+    """Their rows stay, since a longer term may begin with them."""
+    digests = [digest(keys[-1]) for keys in map(keys_of, terms) if keys]
+    project.masked_terms.filter(digest__in=digests).update(after_session=None)
