@@ -6,6 +6,7 @@ role merely does not allow is "forbidden".
 
 from collections.abc import Iterable
 from typing import TypeVar
+from uuid import UUID
 
 from django.core.exceptions import PermissionDenied
 from django.db.models import BigIntegerField, Model, Q, QuerySet
@@ -123,7 +124,7 @@ def own_coding(user: User, coding_id: int) -> Coding:
     """A coding to change: each has one writer. Plain SQL, since every key press comes through here."""
     mine = saving.first(
         Coding,
-        ("id", "session", "member", "kind", "given_boundaries"),
+        ("id", "key", "session", "member", "kind", "given_boundaries"),
         """JOIN annotator_member member ON member.id = own.member_id
         WHERE own.id = %s AND member.user_id = %s AND member.active
         AND kind <> 'proposal' AND (kind <> 'adjudication' OR member.role <> 'coder')""",
@@ -133,6 +134,12 @@ def own_coding(user: User, coding_id: int) -> Coding:
     if mine is None:
         raise Http404
     return mine
+
+
+def require_key(coding: Coding, key: UUID | None) -> None:
+    """After a backup is restored, an id that a browser remembers may be given to another coding."""
+    if key not in (None, coding.key):
+        raise Http404
 
 
 def own_token(user: User, token_id: int) -> ApiToken:

@@ -33,7 +33,11 @@ class EditSerializer(serializers.Serializer):
     revision = serializers.IntegerField(required=False, help_text="Of the text that the edit was made on.")
 
 
-class EditBatchSerializer(serializers.Serializer):
+class ForCodingSerializer(serializers.Serializer):
+    key = serializers.UUIDField(default=None, help_text="The coding's. With another, the answer is 404.")
+
+
+class EditBatchSerializer(ForCodingSerializer):
     edits = serializers.ListField(child=EditSerializer(), max_length=LARGEST_BATCH)
 
 
@@ -43,7 +47,7 @@ EDIT_BATCH = EditBatchSerializer()
 expect_submission = ttl_cache(ttl=60)(workers.wake_proposals)
 
 
-class SubmissionSerializer(serializers.Serializer):
+class SubmissionSerializer(ForCodingSerializer):
     heads = serializers.DictField(
         child=serializers.CharField(), help_text="Each edited target's latest edit."
     )
@@ -65,7 +69,9 @@ class Edits(APIView):
     @extend_schema(summary="Save edits", request=EditBatchSerializer, responses=dict)
     def post(self, request: Request, coding_id: int) -> Response:
         coding = access.own_coding(user_of(request), coding_id)
-        changes = [editing.Change(**edit) for edit in EDIT_BATCH.run_validation(request.data)["edits"]]
+        batch = EDIT_BATCH.run_validation(request.data)
+        access.require_key(coding, batch["key"])
+        changes = [editing.Change(**edit) for edit in batch["edits"]]
         with saving.turn():
             outcome = editing.save_edits(coding, changes)
         expect_submission()
@@ -79,8 +85,10 @@ class Submit(APIView):
     )
     def post(self, request: Request, coding_id: int) -> Response:
         coding = access.own_coding(user_of(request), coding_id)
+        asked = valid(SubmissionSerializer, request.data)
+        access.require_key(coding, asked["key"])
         try:
-            submitting.submit(coding, valid(SubmissionSerializer, request.data)["heads"])
+            submitting.submit(coding, asked["heads"])
         except submitting.OutOfDate:
             return Response({"detail": "The coding has edits that this page has not seen."}, status=409)
         if following := opening.open_after(coding):

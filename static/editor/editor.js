@@ -29,6 +29,8 @@ export class Editor {
   lastCommand = -Infinity;
   /** The selection, as a position so that it outlasts edits. */
   place = { message: -1, position: 0 };
+  /** Keeps an open dialog's text as the draft has it, which another tab may have changed. */
+  refill = () => {};
   #due = { refresh: false, reveal: false };
   #edited;
 
@@ -95,6 +97,7 @@ export class Editor {
       showProgress(this);
       showSaving(this);
       showLock(this);
+      this.refill();
       if (!spot) return;
       this.panel.show(spot);
       this.sheet.mark("selected", spot);
@@ -118,9 +121,10 @@ export class Editor {
 
   /** Apply a pure edit to a segment's message. False if it changed nothing.
    * @param {Spot} spot @param {(segments: Segment[], index: number) => Segment[]} edit */
-  apply({ message, index }, edit) {
+  apply({ message, start }, edit) {
     const before = this.draft.segments(message);
-    const after = edit(before, index);
+    // By position, since another tab's edit may have arrived since the segment was chosen.
+    const after = edit(before, this.conversation.at(message, start)?.index ?? 0);
     this.draft.change(String(message), after);
     return after !== before;
   }

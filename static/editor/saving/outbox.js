@@ -101,7 +101,7 @@ export class Outbox {
       this.#posted.add(edit);
     }
     /** @type {Receipt} */
-    const receipt = await request(this.owner.url, { edits });
+    const receipt = await request(this.owner.url, { key: this.owner.coding, edits });
     const saved = new Set(receipt.saved);
     this.revisions.add(receipt.revision);
     for (const edit of edits) if (saved.has(edit.id)) this.revisions.add(edit.revision);

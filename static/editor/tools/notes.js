@@ -9,12 +9,20 @@ import { openDialog } from "./dialog.js";
 // A scale with more steps than this is a list to choose from, not a row of buttons.
 const MOST_STEPS = 11;
 
+/** @param {Editor} editor @param {HTMLTextAreaElement} field @param {() => string} text */
+function keepFilled(editor, field, text) {
+  editor.refill = () => {
+    if (field.value !== text()) field.value = text();
+  };
+  editor.refill();
+}
+
 /** @param {Editor} editor @param {Spot} spot */
 export function openNote(editor, spot) {
   const { draft, conversation } = editor;
   const field = byId("note-text", HTMLTextAreaElement);
   byId("note-quote").textContent = conversation.text(spot, 200);
-  field.value = spot.segment.note ?? "";
+  keepFilled(editor, field, () => conversation.at(spot.message, spot.start)?.segment.note ?? "");
   field.oninput = () => {
     const index = conversation.at(spot.message, spot.start)?.index ?? 0;
     draft.type(String(spot.message), update(draft.segments(spot.message), index, { note: field.value }));
@@ -32,7 +40,7 @@ export function openNote(editor, spot) {
 export function openMemo(editor) {
   const { draft, doc, locked } = editor;
   const field = byId("memo-text", HTMLTextAreaElement);
-  field.value = String(draft.values.memo);
+  keepFilled(editor, field, () => String(draft.values.memo));
   field.readOnly = locked;
   field.oninput = () => draft.type("memo", field.value);
   byId("sheets").replaceChildren(...drawSheets(doc));

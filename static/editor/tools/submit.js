@@ -60,7 +60,7 @@ async function submit({ sync, draft, doc }) {
   if (sync.status !== "saved")
     return "Your latest edits have not reached the server, so this cannot be submitted yet. They are kept.";
   try {
-    location.assign((await request(doc.urls.submit, { heads: draft.heads })).next);
+    location.assign((await request(doc.urls.submit, { key: doc.key, heads: draft.heads })).next);
     return "";
   } catch (error) {
     if (!(error instanceof RequestError)) throw error;

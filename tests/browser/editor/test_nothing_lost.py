@@ -1,9 +1,11 @@
 import random
+from uuid import uuid4
 
 import pytest
 from django.contrib.sessions.models import Session as Login
 from playwright.sync_api import expect
 
+from annotator.models import Coding
 from tests.browser.editor.driver import interview
 from tests.processes import wait_until
 from tests.study import user
@@ -182,3 +184,32 @@ def test_a_random_run_over_a_bad_connection_ends_with_browser_and_server_equal(e
         editor.press("Control+z")
     assert editor.shown("text", "code", "state", "flag", "note") == start
     editor.agrees_with_server()
+
+
+@pytest.mark.parametrize(("key", "field"), [("Shift+M", "#memo-text"), ("Shift+N", "#note-text")])
+def test_an_open_memo_or_note_does_not_write_over_another_tabs(edit, key, field):
+    editor = edit()
+    editor.press(key)
+    other = editor.other_tab()
+    other.press(key)
+    other.page.locator(field).fill("From the other tab")
+    other.press("Escape")
+    other.agrees_with_server()
+    editor.page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+    expect(editor.page.locator(field)).to_have_value("From the other tab")
+
+
+def test_edits_do_not_land_on_another_coding_that_got_the_id_after_a_restore(study, edit):
+    editor = edit()
+    cut_off(editor)
+    editor.press("q")
+    editor.says("offline")
+    Coding.objects.update(key=uuid4())
+    editor.page.goto("about:blank")
+    editor.page.unroute(EDITS)
+    editor.page.goto(study.url)
+    expect(editor.page.locator(".unsent")).to_contain_text("no longer open to you")
+    assert not editor.coding.edits.exists()
+    editor.page.on("dialog", lambda question: question.accept())
+    editor.page.get_by_role("button", name="Discard them").click()
+    assert not editor.stored()

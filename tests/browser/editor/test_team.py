@@ -6,7 +6,7 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-from annotator.actions import accounts, adjudicating, qualifying, rewriting
+from annotator.actions import accounts, adjudicating, assigning, qualifying, rewriting
 from annotator.models import Project
 from tests.browser.editor.driver import Editor, disputed
 from tests.study import Study, chat, user
@@ -54,6 +54,43 @@ def test_an_adjudicator_sees_both_sides_and_takes_one_with_a_key(study, editor_f
     editor.press("Control+Enter")
     editor.submit()
     assert final_segments(study) == [(0, 0, "FI"), (0, 19, "OQ"), (1, 0, "D+"), (2, 0, "CR")]
+
+
+def test_an_open_adjudication_shows_the_differences_of_a_coding_that_is_submitted_again(study, editor_for):
+    study.add(chat("one"))
+    kims, lees = study.open("kim", "one"), study.open("lee", "one")
+    study.recode(kims, 0, "AF")
+    study.recode(lees, 0, "GI")
+    study.submit(kims)
+    study.submit(lees)
+    editor = editor_for(adjudication(study, "one"))
+    expect(editor.page.locator("#progress-text")).to_have_text("0 of 1 differences settled")
+    editor.press("1")
+    editor.agrees_with_server()
+    assigning.reopen(lees, study.member("rex"))
+    study.recode(lees, 2, "CR")
+    study.submit(lees)
+    editor.press("Control+Enter")
+    editor.page.locator("#submit-confirm").click()
+    expect(editor.page.locator("#submit-problem")).to_contain_text("look again")
+    editor.press("Escape")
+    expect(editor.page.locator("#progress-text")).to_have_text("1 of 2 differences settled")
+
+
+def test_a_draft_that_can_no_longer_be_submitted_says_why_and_takes_no_edit(study, editor_for):
+    study.add(disputed())
+    draft = study.open("ada", "one")
+    study.recode(draft, 0, "AF")
+    assigning.reassign(study.member("ada").assignments.get(), None)
+    editor = editor_for(draft)
+    expect(editor.page.locator("#standing")).to_contain_text("You can see the other codings now")
+    expect(editor.page.locator("#submit")).to_be_hidden()
+    expect(editor.page.locator("#revise")).to_be_hidden()
+    editor.press("q", "Control+Enter")
+    expect(editor.page.locator("#submit-dialog")).to_be_hidden()
+    assert editor.shown("code")[0] == "AF"
+    assert not editor.stored()
+    assert draft.edits.count() == 1
 
 
 @pytest.mark.parametrize(("corpus", "line"), [("bc3/three-coders", 0), ("annomi/ten-coders", 1)])
