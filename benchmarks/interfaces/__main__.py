@@ -23,6 +23,8 @@ from tests.processes import own_folder
 
 # Unless they were asked for by name, requests that are this quick at every size are summed up in a line.
 QUICK_SECONDS = 0.03
+# However long they take, since their memory at the largest size shows that they stream.
+ALWAYS_RUN = {"turnmark import", "turnmark export"}
 
 
 def enter(folder: Path) -> None:
@@ -84,7 +86,7 @@ def over_limit(smaller: dict[int, Any], size: int, clock: str, limit: float) -> 
     lines = {
         title: linear_regression(*zip(*own[-2:], strict=True)) for title, own in timings.items() if own[1:]
     }
-    return {title for title, line in lines.items() if line.intercept + line.slope * size > limit}
+    return {title for title, line in lines.items() if line.intercept + line.slope * size > limit} - ALWAYS_RUN
 
 
 def study_of(size: int, options: argparse.Namespace, scratch: Path, too_slow: set[str]) -> dict[str, Any]:
