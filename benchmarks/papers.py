@@ -1,4 +1,4 @@
-"""Reproduce a table in docs/papers.md, or a figure in docs/models.md.
+"""Reproduce a table in docs/papers.md.
 
 python -m benchmarks.papers NAME... [--keep FOLDER]
 
@@ -7,24 +7,17 @@ With --keep, each row is saved as it finishes, and a run that was stopped carrie
 
 import argparse
 import json
-import subprocess
-import sys
 from collections.abc import Callable
 from dataclasses import asdict, replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from time import perf_counter, process_time
+from time import process_time
 
-from annotator.formats import jsonl
-from benchmarks.corpora import corpus_file, load, shared, study_of
-from modelsvc.corpus import Coding, Segment, Session
+from benchmarks.corpora import load, study_of
+from modelsvc.corpus import Session
 from modelsvc.experiments.plan import Plan
 from modelsvc.experiments.results import Result, table
 from modelsvc.experiments.runner import Experiment
-from modelsvc.methods import SegmenterSettings, TaggerSettings
 from modelsvc.progress import silent
-from modelsvc.proposals import propose
-from modelsvc.training import train
 
 # Each table's plan, its sessions, and the corpus whose test split is scored in place of cross-validation.
 TABLES: dict[str, tuple[str, Callable[[], list[Session]], str | None]] = {
@@ -63,35 +56,10 @@ def print_table(name: str, keep: Path | None) -> None:
         print("|", " | ".join(line), "|")
 
 
-def first_study() -> None:
-    """What the Train button does with 50 conversations, scored from raw turns."""
-    sessions, test = load("swda-rare", "train", 50), load("swda-rare", "test")
-    study = study_of(sessions)
-    started, started_cpu = perf_counter(), process_time()
-    trained = train(sessions, study, SegmenterSettings(), TaggerSettings())
-    print(
-        f"Trained in {perf_counter() - started:.0f} s ({process_time() - started_cpu:.0f} s of CPU time)",
-        flush=True,
-    )
-    raw = [replace(session, codings=()) for session in test]
-    proposed = []
-    for session, messages in zip(
-        raw, propose(raw, study.roles, segmenter=trained.segmenter, tagger=trained.tagger), strict=True
-    ):
-        segments = (Segment(i, s.start, s.end, s.code) for i, m in enumerate(messages) for s in m.segments)
-        proposed.append(replace(session, codings=(Coding("model", tuple(segments), "proposal"),)))
-    with TemporaryDirectory() as folder:
-        path = Path(folder, "proposals.jsonl")
-        path.write_bytes(b"".join(jsonl.write(proposed)))
-        subprocess.run(
-            [sys.executable, shared() / "score.py", corpus_file("swda-rare", "test"), path], check=True
-        )
-
-
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("names", nargs="+", choices=[*TABLES, "first-study"])
+    parser.add_argument("names", nargs="+", choices=TABLES)
     parser.add_argument("--keep", type=Path)
     arguments = parser.parse_args()
     for chosen in arguments.names:
-        first_study() if chosen == "first-study" else print_table(chosen, arguments.keep)
+        print_table(chosen, arguments.keep)

@@ -18,6 +18,10 @@ from modelsvc.corpus import Coding, Session
 from modelsvc.starters.styles import bare_and_lower
 
 
+def figures(*values: float | None) -> list[str]:
+    return ["" if value is None else f"{value:.3f}" for value in values]
+
+
 def uncoded(sessions: Sequence[Session]) -> list[Session]:
     return [replace(session, codings=()) for session in sessions]
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from benchmarks.corpora import load, study_of
-from benchmarks.scoring import Installation, installation, parsed, uncoded, unpunctuated
+from benchmarks.scoring import Installation, figures, installation, parsed, uncoded, unpunctuated
 from benchmarks.tables import print_rows
 from modelsvc.evaluation import judge
 from modelsvc.examples import examples_of
@@ -17,10 +17,6 @@ from modelsvc.starters.loading import starter_tagger
 
 BINS = 15
 SURE = 0.9
-
-
-def figures(*values: float | None) -> list[str]:
-    return ["" if value is None else f"{value:.3f}" for value in values]
 
 
 def switchboard(site: Installation, corpus: str, codebook: str) -> Iterator[list[str]]:

@@ -22,7 +22,8 @@ def _load(name: str) -> Any:
     logging.set_verbosity_error()
     logging.disable_progress_bar()
     try:
-        folder, safely = locate(name), {"trust_remote_code": False, "local_files_only": True}
+        folder = locate(name)
+        safely: dict[str, Any] = {"trust_remote_code": False, "local_files_only": True}
         model = AutoModelForTokenClassification.from_pretrained(folder, use_safetensors=True, **safely)
         tokenizer = AutoTokenizer.from_pretrained(folder, model_max_length=512, **safely)
     except (OSError, ValueError, EncoderMissing) as error:

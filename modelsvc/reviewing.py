@@ -45,7 +45,8 @@ def disagreements(
     for fold, report in zip(folds, divide(learning, *[1] * len(folds)), strict=True):
         entry.models.append(fit_model(settings, Fitting(_first(fold.train), study=study), report))
     samples = [holding_out(_first(fold.test), ()) for fold in folds]
-    temperature, found = temperature_in_folds(entry, samples, study.roles), []
+    temperature = temperature_in_folds(entry, samples, study.roles)
+    found: list[Disagreement] = []
     for tagger, fold, report in zip(entry.models, folds, divide(checking, *[1] * len(folds)), strict=True):
         tagger.tuned["temperature"] = temperature
         found += _doubted(tagger, fold.test, study, report)

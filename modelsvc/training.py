@@ -23,8 +23,8 @@ from modelsvc.splitting import Design, contest_folds, one_fold, shuffled
 from modelsvc.study import Study
 
 SEGMENTER, TAGGER = "segmenter", "tagger"
-# What `auto` tries. On a tie the earlier one wins, so the quickest come first.
-CANDIDATES = {SEGMENTER: ("quick", "encoder", "crnn"), TAGGER: ("quick", "encoder", "blend", "bilstm")}
+# What `auto` tries. On a tie the earlier one wins, so the steadiest come first.
+CANDIDATES = {SEGMENTER: ("quick", "encoder", "crnn"), TAGGER: ("quick", "blend", "encoder", "bilstm")}
 _KINDS = {SEGMENTER: SegmenterSettings, TAGGER: TaggerSettings}
 _SCORING_SHARE = 0.05
 

@@ -83,7 +83,7 @@ def _starting_network(encoder: str, fitting: Fitting, labels: Sequence[str]) -> 
     starter = unpack(catalogue.packed(name)) if name and encoder == DEFAULT_ENCODER else None
     torch.manual_seed(fitting.seed)
     network = Network(
-        Shape(encoder, starter and starter.shape.layers, (HEAD,), {HEAD: labels} if labels else {})
+        Shape(encoder, starter.shape.layers if starter else None, (HEAD,), {HEAD: labels} if labels else {})
     )
     if not starter:
         return network
@@ -92,7 +92,7 @@ def _starting_network(encoder: str, fitting: Fitting, labels: Sequence[str]) -> 
     own = cutting.head if cutting and cutting.starter == name else starter.shape.cuts[0]
     network.cuts[HEAD].load_state_dict(starter.cuts[own].state_dict())
     if labels and (coding := catalogue.code_head(study)):
-        source, target = starter.codes[coding.head], network.codes[HEAD]
+        source, target = starter.code_head(coding.head), network.code_head(HEAD)
         # The starter's logits are all low but the best, so a code that it lacks must start low too.
         target.weight[:], target.bias[:] = source.weight.mean(0), source.bias.mean()
         for row, label in reversed(list(enumerate(starter.shape.codes[coding.head]))):

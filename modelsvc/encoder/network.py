@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 import torch
@@ -70,6 +71,9 @@ class Network(nn.Module):
     @property
     def vocabulary(self) -> hub.Vocabulary:
         return hub.vocabulary(self.shape.encoder)
+
+    def code_head(self, name: str) -> nn.Linear:
+        return cast(nn.Linear, self.codes[name])
 
     def put(self, values: np.ndarray) -> Tensor:
         return torch.from_numpy(values).to(self.looks.device)

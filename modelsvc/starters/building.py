@@ -60,7 +60,7 @@ def finish(name: str, network: Network, corpora: Corpora, folder: Path) -> None:
         used = Counter(utterance.code for utterance in utterances_of(dialogues))
         counts = np.array([used[label] for label in labels])
         lifts = -recipe.lift * np.log(counts / counts.mean())
-        network.codes[head].bias.detach().add_(network.put(lifts.astype(np.float32)))
+        network.code_head(head).bias.detach().add_(network.put(lifts.astype(np.float32)))
         if recipe.seconded:
             opinions[head] = second_opinion.learn(dialogues, labels, lifts)
     packed = pack(network)

@@ -15,16 +15,21 @@ from modelsvc.study import Study
 SAMPLE_CHARACTERS = 20_000
 # Coders who leave more than this share of boundaries between two segments of one code do not join thoughts.
 UNJOINED_SHARE = 0.2
-# Where they do, the tagger takes back most of the cuts that were not wanted.
+# Nor is joining of use unless they pass over this many sentence ends for each cut.
+RUN_ON = 0.6
+# Where they join, the tagger takes back most of the cuts that were not wanted.
 JOINED_COST = 0.3
 # Another grain must leave less than this share of the corrections that the project's own leaves.
 CLEARLY_BETTER = 0.85
 
 
 def joins_thoughts(examples: Sequence[Example]) -> bool:
-    pairs = [pair for dialogue in all_dialogues(examples) for pair in pairwise(dialogue.utterances)]
+    """Whether coders often run sentences together, and seldom cut between two of one code."""
+    dialogues = all_dialogues(examples)
+    pairs = [pair for dialogue in dialogues for pair in pairwise(dialogue.utterances)]
     alike = [first.code == second.code for first, second in pairs if first.passage == second.passage]
-    return sum(alike) <= UNJOINED_SHARE * len(alike) and any(example.has_codes for example in examples)
+    run_on = sum(len(_sentences(u)) - 1 for dialogue in dialogues for u in dialogue.utterances)
+    return bool(dialogues) and sum(alike) <= UNJOINED_SHARE * len(alike) and run_on >= RUN_ON * len(alike)
 
 
 def as_proposed(study: Study, examples: Sequence[Example]) -> list[Dialogue]:

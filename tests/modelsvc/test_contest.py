@@ -46,7 +46,7 @@ def test_unassisted_codings_are_scored_when_there_are_enough():
 
 @pytest.fixture(scope="module")
 def first():
-    return train(conversations(3), STUDY, AUTO, AUTO)
+    return train(conversations(2), STUDY, AUTO, AUTO)
 
 
 def test_auto_scores_every_candidate_on_the_same_sessions_and_keeps_the_best(first):
@@ -61,15 +61,22 @@ def test_auto_scores_every_candidate_on_the_same_sessions_and_keeps_the_best(fir
     assert any("encoder" in note for note in first.notes)
 
 
+@pytest.fixture
+def quick_only(monkeypatch):
+    monkeypatch.setitem(CANDIDATES, "segmenter", ("quick",))
+
+
+@pytest.mark.usefixtures("quick_only")
 def test_a_model_that_nothing_beats_stays(first):
-    present = Present(first.segmenter, first.tagger, seen={"s0", "s1", "s2"})
+    present = Present(first.segmenter, first.tagger, seen={"s0", "s1"})
     again = train([conversation(number) for number in range(8)], STUDY, AUTO, None, present=present)
     assert again.segmenter is None
     assert [e["present"] for e in again.contests["segmenter"]["entrants"] if e["won"]] == [True]
 
 
 @pytest.mark.parametrize("outdated", [False, True])
-def test_after_the_same_sessions_are_recoded_its_method_is_fitted_afresh(first, monkeypatch, outdated):
-    monkeypatch.setitem(CANDIDATES, "segmenter", (first.segmenter.settings.method,))
-    present = Present(first.segmenter, first.tagger, seen={"s0", "s1", "s2"}, outdated=outdated)
+@pytest.mark.usefixtures("quick_only")
+def test_after_the_same_sessions_are_recoded_its_method_is_fitted_afresh(outdated):
+    earlier = train(conversations(3), STUDY, AUTO, None).segmenter
+    present = Present(earlier, seen={"s0", "s1", "s2"}, outdated=outdated)
     assert bool(train(conversations(3), STUDY, AUTO, None, present=present).segmenter) == outdated

@@ -64,10 +64,10 @@ def test_a_renamed_code_keeps_its_head_and_a_chance_likeness_gets_none():
     "style", [str, str.upper, str.lower, lambda text: text.replace(".", "").replace("?", "")]
 )
 def test_speech_is_cut_and_coded_in_any_case_with_or_without_marks(encoder, style):
-    asked = ["I work at the hospital downtown.", "Where do you work?"]
-    turns = ("provider", style(" ".join(asked))), ("client", style("In a bank."))
+    asked = ["I work at the hospital downtown.", "Do you work?"]
+    turns = ("provider", style(" ".join(asked))), ("client", style("Yes, in a bank."))
     assert proposed(built_in("damsl", "act"), *turns)[:2] == list(
-        zip(map(style, asked), ("sd", "qw"), strict=True)
+        zip(map(style, asked), ("sd", "qy"), strict=True)
     )
 
 

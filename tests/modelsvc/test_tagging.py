@@ -129,5 +129,5 @@ def test_a_frozen_encoder_in_a_folder_gives_contextual_embeddings(tmp_path):
 
 
 def test_a_folder_without_an_encoder_gets_a_message(tmp_path):
-    with pytest.raises(UserError, match="could not be loaded"):
+    with pytest.raises(UserError, match="is missing from the folder"):
         train(conversations(1), STUDY, None, TaggerSettings(embeddings="contextual", encoder=str(tmp_path)))
