@@ -100,6 +100,8 @@ def _notice(coding: Coding) -> str:
             "This session checks reliability, so you get no proposals: coders who saw the same ones "
             "would seem to agree more than they do."
         )
+    if coding.blind_to_proposals and not coding.given_boundaries:
+        notices.append("Split the text yourself, with the / key.")
     if coding.given_boundaries:
         notices.append("Its boundaries were fixed in the first pass.")
     return " ".join(notices)

@@ -16,11 +16,13 @@ def for_member(member: Member) -> dict[str, Any]:
     in_training = practice.must_qualify(member)
     revised = member.codings.filter(worklist.revised()).select_related("session")[:10]
     progress, team = worklist.progress(project), set(worklist.team(project).values_list("pk", flat=True))
-    submitted = member.codings.filter(submitted__isnull=False, kind__in=Coding.STUDY_KINDS).count()
     return {
         "progress": progress,
         # A reviewer or admin who leaves the coding to a team is not urged to do it.
-        "codes_too": member.pk in team or not team or bool(submitted) or assigned.exists(),
+        "codes_too": member.pk in team
+        or not team
+        or member.codings.filter(kind=Coding.Kind.CODING).exists()
+        or assigned.exists(),
         "is_under_way": member.can_review and (bool(waiting) or _is_under_way(project)),
         "awaits_proposals": bool(waiting) and _awaits_proposals(project),
         "has_upload": member.is_admin
@@ -34,7 +36,7 @@ def for_member(member: Member) -> dict[str, Any]:
         "in_training": in_training,
         "to_practise": practice.still_to_practise(member).count() if in_training else 0,
         "verdict": member.qualifications.order_by("pk").last(),
-        "submitted": submitted,
+        "submitted": member.codings.filter(submitted__isnull=False, kind__in=Coding.STUDY_KINDS).count(),
         "has_codes": project.codes.exists(),
         "has_team": project.members.filter(user__isnull=False).count() > 1,
         "unlearned": unlearned_codings(project) if member.is_admin else 0,

@@ -45,7 +45,7 @@ def index(request: HttpRequest, member: Member) -> HttpResponse:
         "team/adjudication.html",
         **listed,
         rows=[(session, codings[session.pk]) for session in listed["shown"]],
-        waiting=worklist.to_adjudicate(member.project).count(),
+        waiting=worklist.to_adjudicate(member.project).exists(),
         begun=member.assignments.filter(kind=Coding.Kind.ADJUDICATION).exists(),
     )
 

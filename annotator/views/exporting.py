@@ -52,7 +52,7 @@ class ExportForm(forms.Form):
             codings__submitted__isnull=False, codings__kind__in=Coding.STUDY_KINDS
         )
         names = coders.order_by("name").values_list("name", flat=True).distinct()
-        fields["coder"].choices = [("", "Anyone"), *((name, name) for name in names)]
+        fields["coder"].choices = [("", "Any"), *((name, name) for name in names)]
         groups = [
             (field, [(f"{field}={v}", Truncator(f"{field}: {v}").chars(60)) for v in sorted(values)])
             for field, values in meta_values(member.project).items()

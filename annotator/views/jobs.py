@@ -9,6 +9,9 @@ from annotator.actions import jobs
 from annotator.models import Job, Member, Role
 from annotator.views.pages import go, page, project_view
 
+# Where each kind of job is asked for.
+PAGES = {"experiment": "experiments", "review": "review", "compare": "comparisons"}
+
 
 @project_view(Role.REVIEWER)
 def progress(request: HttpRequest, member: Member, job_id: int) -> HttpResponse:
@@ -25,4 +28,4 @@ def progress(request: HttpRequest, member: Member, job_id: int) -> HttpResponse:
 def cancel(request: HttpRequest, member: Member, job_id: int) -> HttpResponse:
     job = access.in_project(member, Job, job_id)
     jobs.cancel(job)
-    return go(member, "experiments" if job.kind == "experiment" else "models")
+    return go(member, PAGES.get(job.kind, "models"))

@@ -28,6 +28,11 @@ class Filters(forms.Form):
         for field in self.fields.values():
             field.required = False
 
+    @property
+    def kept(self) -> list[tuple[str, str]]:
+        """The rest of the address, such as the order, which outlasts a change of filter."""
+        return [(name, self.data[name]) for name in self.data if name not in (*self.fields, "page")]
+
     def offer(self, name: str, choices: Any) -> None:
         self.fields[name].choices = [("", "Any"), *choices]  # type: ignore[attr-defined]
 

@@ -10,6 +10,7 @@ from annotator import access
 from annotator.actions import projects, qualifying
 from annotator.models import Coding, Member, Role, Session
 from annotator.queries import practice, session_list, worklist
+from annotator.views.listing import NameFilter, listing
 from annotator.views.pages import go, page, posted, problems_shown, project_view
 
 SESSIONS_OFFERED = 500
@@ -29,15 +30,14 @@ def index(request: HttpRequest, member: Member) -> HttpResponse:
         projects.set_workflow(project, **form.cleaned_data)
         messages.success(request, "Saved. It applies to verdicts from now on.")
         return go(member, "practice")
-    sessions = list(
-        practice.training_set(project)
-        .select_related("reference__coding__member")
-        .defer("reference__segments")
-    )
+    whole_set = practice.training_set(project)
+    with_references = whole_set.select_related("reference__coding__member").defer("reference__segments")
+    listed = listing(request, with_references, NameFilter(request))
+    sessions = list(listed["shown"])
     codings = session_list.codings_of(member, sessions)
     trainees = practice.trainees(project)
     submitted = Q(
-        codings__kind=Coding.Kind.PRACTICE, codings__submitted__isnull=False, codings__session__in=sessions
+        codings__kind=Coding.Kind.PRACTICE, codings__submitted__isnull=False, codings__session__in=whole_set
     )
     people = project.members.filter(
         Q(pk__in=trainees) | Q(pk__in=project.members.exclude(qualifications=None))
@@ -47,6 +47,8 @@ def index(request: HttpRequest, member: Member) -> HttpResponse:
         member,
         "team/practice.html",
         form=form,
+        **listed,
+        set_size=whole_set.count(),
         rows=[(s, [c for c in codings[s.pk] if c.kind == Coding.Kind.PRACTICE]) for s in sessions],
         offered=project.sessions.filter(worklist.coded(), reference=None).order_by("name")[:SESSIONS_OFFERED],
         trainees=set(trainees),

@@ -54,7 +54,7 @@ class WorkflowForm(forms.ModelForm):
         labels = {
             "sample_unassisted": "Code the reliability sample without proposals",
             "two_pass": "Work in two passes",
-            "parser": "Who parses, in two passes",
+            "parser": "Who marks the boundaries, in two passes",
         }
         help_texts = {
             "sample_unassisted": "Coders who see the same proposals agree more than they otherwise would.",

@@ -57,6 +57,10 @@ def test_a_lead_is_taken_from_an_empty_project_to_the_export(db):
     assert others(study, "ada") == ["See agreement", "See the analysis"]
     assert others(study, "kim") == []
 
+    # Having adjudicated does not make a reviewer a coder.
+    study.add(chat("two"))
+    assert heading(study, "rex") == "Follow the coding"
+
 
 def test_an_admin_who_codes_is_sent_to_code_and_offered_a_training_only_once_it_could_help(study):
     team.change_member(study.member("ada"), role="admin", active=True, also_codes=True)

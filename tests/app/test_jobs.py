@@ -154,3 +154,9 @@ def test_a_quiet_job_is_left_with_its_worker_while_that_lives(job_that):
     job = job_that(lambda run: go_silent())
     running.run(job.pk, workers.sign_on("training"))
     assert (*outcome(job), job.attempt) == ("done", "x", 1)
+
+
+@pytest.mark.parametrize(("kind", "path"), [("compare", "analysis/groups/"), ("review", "review/")])
+def test_cancelling_leads_back_to_where_the_job_was_asked_for(study, kind, path):
+    job = jobs.enqueue(study.project, kind, {})
+    assert client_for("ada").post(f"{study.url}jobs/{job.pk}/cancel/").url == study.url + path

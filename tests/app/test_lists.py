@@ -10,7 +10,7 @@ from annotator.views import listing
 from tests.study import chat, client_for, run_jobs
 
 NAMES = ["b", "C", "a", "d"]
-LISTS = ["sessions/", "adjudication/", "codebook/", "team/", "dashboard/", "audit/"]
+LISTS = ["sessions/", "adjudication/", "codebook/", "team/", "dashboard/", "audit/", "analysis/"]
 
 
 @pytest.fixture
@@ -37,6 +37,7 @@ def test_sessions_are_filtered_then_sorted_then_paged(study, ada, path):
 
 @pytest.mark.parametrize("path", LISTS)
 def test_every_heading_sorts_both_ways_and_loses_no_row(study, ada, path):
+    study.add(*(chat(f"final {n}", ["x"]) for n in range(4)))
     run_jobs()
     page = ada.get(study.url + path)
     orders = re.findall(r'class="sorts[^>]*><a href="\?order=([^"]+)"', page.text)
@@ -69,3 +70,11 @@ def test_codes_are_found_by_meaning_and_speaker_and_those_without_a_key_sort_las
     study.project.codes.exclude(code="CR").update(key="")
     study.project.codes.filter(code="CR").update(key="r")
     assert codes(order="key")[0] == codes(order="-key")[0] == study.code("CR")
+
+
+def test_a_filter_keeps_the_order_and_the_choice_of_proposals(study, ada):
+    study.add(chat("first", ["x"]), chat("second", ["x"]))
+    run_jobs()
+    page = ada.get(f"{study.url}analysis/", {"name": "SEC", "order": "-_codes", "proposals": 1, "page": 1})
+    assert [row["name"] for row in page.context["rows"]] == ["second"]
+    assert re.findall(r'type="hidden" name="(order|proposals|page)"', page.text) == ["order", "proposals"]

@@ -19,7 +19,7 @@ from modelsvc.analysis import tables, wording
 from modelsvc.analysis.shapes import FAMILIES
 
 STILL_CODING = "One group is so small that its figures would show how a session of yours was coded by others."
-NO_EFFECTS = "Effect sizes are hidden until you submit your own coding of the sessions in these groups."
+NO_EFFECTS = "Effect sizes are hidden until you submit, or give back, the sessions that you are coding."
 # The downloads have every row.
 MOST_ROWS = 100
 

@@ -4,7 +4,6 @@ from collections import Counter
 from typing import Any
 
 from django.core.exceptions import PermissionDenied
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.views.decorators.http import require_POST
 
@@ -16,6 +15,7 @@ from annotator.queries.agreement import STILL_CODING
 from annotator.queries.analysis import Selection
 from annotator.queries.finals import UNSETTLED
 from annotator.views.analysis.common import downloaded, selected, shown
+from annotator.views.listing import NameFilter, listing
 from annotator.views.pages import go, page, project_view
 from modelsvc.agreement.tables import code_label
 from modelsvc.analysis import tables, wording
@@ -23,8 +23,21 @@ from modelsvc.analysis.scheme import Scheme, Score
 from modelsvc.analysis.session_report import session_report
 from modelsvc.analysis.summary import Summary, summarise
 
-PAGE_SIZE = 50
 TONES = {"good": "good", "fair": "", "short of fair": "warn"}
+
+
+class SessionFilter(NameFilter):
+    """For a list of sessions' ids. It narrows the table, but not the medians or the downloads."""
+
+    def __init__(self, request: HttpRequest, member: Member) -> None:
+        super().__init__(request)
+        self.sessions = member.project.sessions
+
+    def narrowed(self, rows: list[int], asked: dict[str, Any]) -> list[int]:
+        if not asked["name"]:
+            return rows
+        named = set(super().narrowed(self.sessions, asked).values_list("pk", flat=True))
+        return [pk for pk in rows if pk in named]
 
 
 def _card(score: Score, value: float | None, **more: Any) -> dict[str, Any]:
@@ -48,26 +61,29 @@ def index(request: HttpRequest, member: Member) -> HttpResponseBase:
         found = {"sessions": _session_rows(selection, summaries)}
         return downloaded(request, f"{member.project.name} scores", selection.basis(), found, about)
 
-    def sorted_by(pk: int) -> tuple[bool, float]:
-        value = summaries[pk]["scores"].get(order.removeprefix("-"))
-        return value is None, (value or 0) * (-1 if order.startswith("-") else 1)
-
-    order = request.GET.get("order", "")
-    listed = Paginator(sorted(summaries, key=sorted_by), PAGE_SIZE).get_page(request.GET.get("page"))
-    names = dict(member.project.sessions.filter(pk__in=listed.object_list).values_list("pk", "name"))
+    # The underscores keep these apart from the codebook's scores.
+    orders: dict[str, Any] = {
+        "_session": lambda pk: selection.described[pk][0].casefold(),
+        "_codes": lambda pk: sum(summaries[pk]["counts"].values()),
+        "_client": lambda pk: summaries[pk]["talk"].get("talk_share:client"),
+    }
+    orders |= {s.name: lambda pk, name=s.name: summaries[pk]["scores"].get(name) for s in scheme.scores}
+    listed = listing(request, list(summaries), SessionFilter(request, member), orders)
+    on_page = listed["shown"].object_list
+    names = dict(member.project.sessions.filter(pk__in=on_page).values_list("pk", "name"))
     rows = [
         {
             "pk": pk,
             "name": names.get(pk, ""),
             "proposed": selection.sources[pk].proposed,
-            "codes": sum(summaries[pk]["counts"].values()),
-            "client_talk": summaries[pk]["talk"].get("talk_share:client"),
+            "codes": orders["_codes"](pk),
+            "client_talk": orders["_client"](pk),
             "scores": [
                 (score.shown(summaries[pk]["scores"][score.name]), summaries[pk]["reasons"].get(score.name))
                 for score in scheme.scores
             ],
         }
-        for pk in listed.object_list
+        for pk in on_page
     ]
     cards = []
     for score in scheme.scores:
@@ -78,7 +94,7 @@ def index(request: HttpRequest, member: Member) -> HttpResponseBase:
         reason = Counter(summary["reasons"].get(score.name) for summary in unscored).most_common(1)
         cards.append(_card(score, value, sessions=sessions, bands=bands, reason=reason and reason[0][0]))
     return shown(
-        request, member, "index", selection, shown=listed, rows=rows, cards=cards, remarks=_remarks(scheme)
+        request, member, "index", selection, rows=rows, cards=cards, remarks=_remarks(scheme), **listed
     )
 
 
