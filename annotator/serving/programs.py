@@ -63,6 +63,8 @@ def _load() -> Any:
     connections.close_all()
     # Otherwise a long session's many small objects make the collector walk all of Django as well.
     gc.freeze()
+    # An import makes millions of them, in no cycles, and the default is to collect after every 700.
+    gc.set_threshold(50_000)
     return application
 
 
