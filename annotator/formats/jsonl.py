@@ -155,7 +155,12 @@ def _coding_json(coding: Coding) -> dict[str, Any]:
 
 
 def _segment_json(segment: Segment) -> dict[str, Any]:
-    value = {"message": segment.message, "start": segment.start, "end": segment.end, "code": segment.code}
+    value: dict[str, Any] = {
+        "message": segment.message,
+        "start": segment.start,
+        "end": segment.end,
+        "code": segment.code,
+    }
     if segment.origin:
         value["origin"] = segment.origin
     if segment.note:
