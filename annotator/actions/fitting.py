@@ -86,6 +86,8 @@ def _fit(run: Run, sessions: list[corpus.Stored], codes: ProjectCodes, present: 
         for task, kind in SETTINGS.items()
     }
     learned = {fingerprint for half in present.halves for fingerprint in half.fingerprints}
+    # Correcting a session's text changes its fingerprint.
+    learned_ids = {pk for half in present.halves for pk in half.session_ids}
     snapshots = {pk for stored in sessions for pk in stored.snapshot_ids}
     with vector_files.local(project) as vectors:
         return training.train(
@@ -97,7 +99,7 @@ def _fit(run: Run, sessions: list[corpus.Stored], codes: ProjectCodes, present: 
                 present.models.get("segmenter"),
                 present.models.get("tagger"),
                 present.renamed(codes),
-                {stored.value.id for stored in sessions if stored.row.fingerprint in learned},
+                {s.value.id for s in sessions if s.row.fingerprint in learned or s.row.pk in learned_ids},
                 outdated=any(set(half.snapshot_ids) != snapshots for half in present.halves),
             ),
             encoder=params.get("encoder", settings.ENCODER),

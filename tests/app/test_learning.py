@@ -9,11 +9,12 @@ import pytest
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from annotator.actions import codebook, model_files, proposal_jobs, training, vector_files
+from annotator.actions import codebook, model_files, proposal_jobs, rewriting, training, vector_files
 from annotator.models import Job, Proposal
 from annotator.queries import corpus
 from annotator.queries.codebook import ProjectCodes
 from modelsvc.errors import UserError
+from modelsvc.training import train as really_train
 from tests.study import Study, chat, client_for, run_jobs, session
 
 
@@ -156,6 +157,21 @@ def test_auto_shows_its_comparison_and_makes_no_version_when_nothing_is_better(c
     assert "F1 for each code" in client.get(f"{coded.url}models/{version.pk}/").text
     assert train(coded, "auto", "auto") == version
     assert "no version was made" in client.get(f"{coded.url}models/").text
+
+
+def test_a_session_whose_typo_was_fixed_is_not_new_to_the_model_that_learned_it(coded, monkeypatch):
+    train(coded, tagger="none")
+    fields = {"speaker": "Coach", "role": "provider", "subject": "", "throughout": False}
+    rewriting.fix_message(coded.session("coded 0"), 2, 0, text="You care about eating better.", **fields)
+    seen = set()
+
+    def watched(*arguments, present, **options):
+        seen.update(present.seen)
+        return really_train(*arguments, present=present, **options)
+
+    monkeypatch.setattr("modelsvc.training.train", watched)
+    train(coded, tagger="none")
+    assert seen == {f"coded {n}" for n in range(8)}
 
 
 def test_it_retrains_after_every_so_many_submissions_with_the_methods_that_were_named(coded):
