@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import orjson
 from django.db.models import Exists, F, Max, OuterRef, QuerySet
@@ -60,6 +61,13 @@ def _message(speaker: str, text: str, stored_details: str) -> corpus.Message:
     if "skip" in details:
         details["skip"] = tuple(map(tuple, details["skip"]))
     return corpus.Message(speaker, text, **details)
+
+
+def stretches(message: corpus.Message) -> list[tuple[str, bool]]:
+    """The message's text in pieces, each with whether it is set aside."""
+    edges = [0, *(edge for span in message.skip for edge in span), len(message.text)]
+    pieces = (message.text[start:end].strip() for start, end in pairwise(edges))
+    return [(piece, n % 2 == 1) for n, piece in enumerate(pieces) if piece]
 
 
 def segments_of(
