@@ -7,7 +7,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from annotator.actions import reviewing
-from annotator.api.common import member_for, valid
+from annotator.api.common import member_for, named_ids, valid
 from annotator.api.learning import JobSerializer
 from annotator.api.sessions import Pages
 from annotator.models import Role
@@ -53,12 +53,9 @@ class ReviewList(APIView):
     def get(self, request: Request, project_id: int) -> Response:
         member, codes = member_for(request, project_id, Role.REVIEWER), ProjectCodes(project_id)
         asked = valid(ReviewFilterSerializer, request.query_params)
-        coders = dict(member.project.members.values_list("name", "pk"))
-        # No row has the id 0, so an unknown name finds nothing.
-        code = codes.ids.get(asked["code"], 0) if "code" in asked else None
-        coder = coders.get(asked["coder"], 0) if "coder" in asked else None
+        ids = named_ids(member, asked)
         pages = Pages()
-        rows = review.narrowed(visible(member, codes), codes, code, coder, asked["dismissed"])
+        rows = review.narrowed(visible(member, codes), codes, ids["code"], ids["coder"], asked["dismissed"])
         entries = review.entries(pages.paginate_queryset(rows, request) or [], codes)
         response = pages.get_paginated_response(EntrySerializer(entries, many=True).data)
         job = review.last_check(member.project)

@@ -11,10 +11,9 @@ from rest_framework.views import APIView
 
 from annotator import access
 from annotator.actions import opening
-from annotator.api.common import member_for, valid
+from annotator.api.common import member_for, named_ids, valid
 from annotator.models import Session
 from annotator.queries import search, session_list
-from annotator.queries.codebook import ProjectCodes
 
 
 class ListingSerializer(serializers.Serializer):
@@ -73,12 +72,7 @@ class Search(APIView):
         member = member_for(request, project_id)
         asked = valid(SearchSerializer, request.query_params)
         after = asked.pop("after", "")
-        # No row has the id 0, so an unknown name finds nothing.
-        if "code" in asked:
-            asked["code"] = ProjectCodes(project_id).ids.get(asked["code"], 0)
-        if "coder" in asked:
-            asked["coder"] = dict(member.project.members.values_list("name", "pk")).get(asked["coder"], 0)
-        found = search.search(member, search.Criteria(**asked), after)
+        found = search.search(member, search.Criteria(**asked | named_ids(member, asked)), after)
         return Response({"hits": [_hit(hit) for hit in found.hits], "following": found.following})
 
 
