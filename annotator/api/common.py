@@ -21,9 +21,9 @@ def valid(shape: type[serializers.Serializer], data: Any) -> dict[str, Any]:
     return serializer.validated_data
 
 
-def named_ids(member: Member, asked: dict[str, Any]) -> dict[str, int | None]:
+def named_ids(member: Member, asked: dict[str, Any]) -> dict[str, Any]:
     """The ids of the `code` and `coder` to filter by. No row has the id 0, so an unknown name finds none."""
-    ids: dict[str, int | None] = {"code": None, "coder": None}
+    ids: dict[str, Any] = {"code": None, "coder": None}
     if "code" in asked:
         ids["code"] = ProjectCodes(member.project_id).ids.get(asked["code"], 0)
     if "coder" in asked:
