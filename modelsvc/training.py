@@ -24,7 +24,10 @@ from modelsvc.study import Study
 
 SEGMENTER, TAGGER = "segmenter", "tagger"
 # What `auto` tries. On a tie the earlier one wins, so the steadiest come first.
-CANDIDATES = {SEGMENTER: ("quick", "encoder", "crnn"), TAGGER: ("quick", "blend", "encoder", "bilstm")}
+CANDIDATES = {
+    SEGMENTER: ("quick", "encoder", "whole", "crnn"),
+    TAGGER: ("quick", "blend", "encoder", "bilstm"),
+}
 _KINDS = {SEGMENTER: SegmenterSettings, TAGGER: TaggerSettings}
 _SCORING_SHARE = 0.05
 

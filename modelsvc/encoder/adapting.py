@@ -18,7 +18,8 @@ from modelsvc.neural.devices import device
 from modelsvc.progress import Progress
 from modelsvc.protocols import Fitting
 from modelsvc.starters import catalogue
-from modelsvc.starters.suiting import suited
+from modelsvc.starters.suiting import codes_sentences, in_sentences, suited
+from modelsvc.study import Study
 
 HEAD = "own"
 # A CPU reads the sessions as often as this many pieces allow, which takes two cores about two minutes.
@@ -49,8 +50,10 @@ def _tune(encoder: str, fitting: Fitting, progress: Progress) -> Network:
     progress(0, "Reading the sessions")
     examples = fitting.everything
     labels = codes_used(examples)
-    network = _starting_network(encoder, fitting, labels)
-    versions = [_versions(example, network.shape, has_boundaries(examples)) for example in examples]
+    study, splits = suited(fitting.study, examples), has_boundaries(examples)
+    network = _starting_network(encoder, study, labels, fitting.seed)
+    sentences = codes_sentences(study, examples)
+    versions = [_versions(example, network.shape, splits, sentences) for example in examples]
     pieces = sum(len(own[0][0]) for own in versions)
     passes = _passes(pieces)
     lessons = [Lesson(own, [1 / len(own)] * len(own), passes / round(passes)) for own in versions]
@@ -60,28 +63,27 @@ def _tune(encoder: str, fitting: Fitting, progress: Progress) -> Network:
     return network
 
 
-def _versions(example: Example, shape: Shape, splits: bool) -> list[tuple[Stream, Answers]]:
-    """One for each coding."""
+def _versions(example: Example, shape: Shape, splits: bool, sentences: bool) -> list[tuple[Stream, Answers]]:
+    """One for each coding, and with `sentences` another that codes it a sentence at a time."""
     stream = stream_of(example.passages, hub.vocabulary(shape.encoder))
     versions = []
     for index, coding in enumerate(example.codings):
         cuts = {HEAD: cut_answers(stream, [p.cuts[index] for p in example.passages])} if splits else {}
-        codes = (
-            {HEAD: code_answers(stream, example.dialogues[index], shape.codes[HEAD])}
-            if coding.has_codes
-            else {}
-        )
-        versions.append((stream, Answers(cuts, codes)))
+        if not coding.has_codes:
+            versions.append((stream, Answers(cuts)))
+            continue
+        dialogue = example.dialogues[index]
+        for own in (dialogue, in_sentences(dialogue)) if sentences else (dialogue,):
+            versions.append((stream, Answers(cuts, {HEAD: code_answers(stream, own, shape.codes[HEAD])})))
     return versions
 
 
 @torch.no_grad()
-def _starting_network(encoder: str, fitting: Fitting, labels: Sequence[str]) -> Network:
+def _starting_network(encoder: str, study: Study, labels: Sequence[str], seed: int) -> Network:
     """The nearest starter, with its heads where they mean the same. Another encoder has no starters."""
-    study = suited(fitting.study, fitting.everything) if encoder == DEFAULT_ENCODER else fitting.study
     name = catalogue.nearest(study)
     starter = unpack(catalogue.packed(name)) if name and encoder == DEFAULT_ENCODER else None
-    torch.manual_seed(fitting.seed)
+    torch.manual_seed(seed)
     network = Network(
         Shape(encoder, starter.shape.layers if starter else None, (HEAD,), {HEAD: labels} if labels else {})
     )

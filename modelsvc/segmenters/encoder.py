@@ -14,8 +14,10 @@ from modelsvc.examples import Example, Passage
 from modelsvc.methods import SegmenterSettings
 from modelsvc.progress import Progress
 from modelsvc.protocols import Fitting, Gaps
+from modelsvc.segmenters.rules import THRESHOLD, rule_gaps
 
 NEXT_TO_NONE = 0.004
+INDENT = 20
 
 
 class EncoderSegmenter:
@@ -46,11 +48,22 @@ class EncoderSegmenter:
             plain = passage.text[at - 1] == " " and passage.text[at].isascii()
             if plain or at in passage.cuttable:
                 gaps[owner].append((at, chance))
-        return gaps
+        return list(map(_with_paragraphs, passages, gaps)) if self.tuned.get("paragraphs") else gaps
 
     def save(self, folder: Path) -> dict[str, Any]:
         self.reader.save(folder)
         return {"head": self.head}
+
+
+def _with_paragraphs(passage: Passage, gaps: Gaps) -> Gaps:
+    """For the starters, whose corpora have no greetings on a line of their own, and no lists."""
+    if "\n" not in passage.text:
+        return gaps
+    chances = dict(gaps)
+    for at, chance in rule_gaps(passage.text, "act"):
+        if chance >= THRESHOLD and passage.text[max(at - INDENT, 0) : at].rstrip(" \t").endswith("\n"):
+            chances[at] = max(chance, chances.get(at, 0))
+    return sorted(chances.items())
 
 
 def effort(settings: SegmenterSettings, examples: Sequence[Example]) -> float:

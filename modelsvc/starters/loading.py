@@ -37,7 +37,8 @@ def starter_segmenter(study: Study) -> Segmenter:
 
     model = EncoderSegmenter(SegmenterSettings(method="encoder"), reader(head.starter), head.head)
     model.tuned = catalogue.facts(head.starter)["tuned"][head.head] | {
-        "joins": float(study.grain == "thought")
+        "joins": float(study.grain == "thought"),
+        "paragraphs": 1.0,
     }
     return model
 

@@ -32,12 +32,18 @@ def joins_thoughts(examples: Sequence[Example]) -> bool:
     return bool(dialogues) and sum(alike) <= UNJOINED_SHARE * len(alike) and run_on >= RUN_ON * len(alike)
 
 
+def codes_sentences(study: Study, examples: Sequence[Example]) -> bool:
+    """Whether a tagger will be asked about single sentences, which are then joined."""
+    return study.grain == "thought" and joins_thoughts(examples)
+
+
 def as_proposed(study: Study, examples: Sequence[Example]) -> list[Dialogue]:
-    """What a tagger should learn from. Thoughts are coded a sentence at a time, and then joined."""
     dialogues = all_dialogues(examples)
-    if study.grain != "thought" or not joins_thoughts(examples):
-        return dialogues
-    return [replace(d, utterances=[s for u in d.utterances for s in _sentences(u)]) for d in dialogues]
+    return list(map(in_sentences, dialogues)) if codes_sentences(study, examples) else dialogues
+
+
+def in_sentences(dialogue: Dialogue) -> Dialogue:
+    return replace(dialogue, utterances=[each for own in dialogue.utterances for each in _sentences(own)])
 
 
 def _sentences(utterance: Utterance) -> list[Utterance]:
@@ -60,7 +66,7 @@ def suited(study: Study, examples: Sequence[Example]) -> Study:
                 cuts = boundaries(gaps, segmenter.tuned["threshold"])
                 missed += len(passage.cuts[0] - cuts)
                 unwanted += len(cuts - passage.cuts[0])
-        joined = candidate.grain == "thought" and joins_thoughts(examples)
+        joined = codes_sentences(candidate, examples)
         return (missed + unwanted * (JOINED_COST if joined else 1)) * (
             CLEARLY_BETTER if candidate == study else 1
         )

@@ -23,9 +23,8 @@ from tests.modelsvc.made_up import conversations, session_of
 def built_in(name, grain):
     with Path(annotator.__file__).with_name("codebooks").joinpath(f"{name}.csv").open() as file:
         rows = [row for row in csv.DictReader(file) if not row.get("calculation") and not row.get("low")]
-    parents = {row["parent"] for row in rows}
     texts = (CodeText(r["code"], r["role"] or None, r["name"], r["definition"]) for r in rows)
-    return Study(tuple(text for text in texts if text.code not in parents), grain)
+    return Study(tuple(texts), grain)
 
 
 def proposed(study, *turns):
@@ -90,6 +89,13 @@ def test_each_grain_cuts_more_finely_than_the_next(encoder):
     text = "I went for a walk because the doctor told me to. It rained all day. Did you go out?"
     counts = [len(proposed(Study((), grain), ("client", text))) for grain in ("clause", "thought", "turn")]
     assert counts[0] > counts[1] == 3 > counts[2] == 1
+
+
+@pytest.mark.parametrize("grain", ["clause", "act", "thought"])
+def test_paragraphs_and_list_items_start_segments(encoder, grain):
+    parts = ["Hello Sam,", "You could try", "- more fruit", "- a daily walk"]
+    text = "{}\r\n\r\n{}\r\n{}\r\n  {}".format(*parts)
+    assert [segment for segment, _ in proposed(Study((), grain), ("provider", text))] == parts
 
 
 def test_without_the_encoder_rules_propose_and_it_says_what_is_missing():
