@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST
 from annotator import access
 from annotator.actions import assigning
 from annotator.models import AgreementReport, Member, Role
-from annotator.queries import dashboard
+from annotator.queries import agreement, dashboard
 from annotator.views.listing import back_to_list, listing
 from annotator.views.pages import go, page, problems_shown, project_view, user_of
 
@@ -23,12 +23,13 @@ ORDERS = {"name": lambda pace: pace.member.name.casefold()} | {
 @project_view(Role.REVIEWER)
 def index(request: HttpRequest, member: Member) -> HttpResponse:
     project = member.project
+    report = AgreementReport.objects.filter(project=project).first()
     return page(
         request,
         member,
         "team/dashboard.html",
         stages=dashboard.stages(project),
-        report=AgreementReport.objects.filter(project=project).first(),
+        report=None if report and agreement.would_unblind(member, report) else report,
         **listing(request, dashboard.paces(project), orders=ORDERS),
     )
 

@@ -104,6 +104,8 @@ def test_figures_that_would_give_such_a_session_away_are_withheld(study):
     assert [get(study, path).status_code for path in ("workbook/", "methods/")] == [403, 403]
     assert client_for("rex").get(f"{study.api}agreement/").status_code == 403
     assert get(study, "workbook/", "ada").status_code == 200
+    dashboards = [client_for(who).get(f"{study.url}dashboard/") for who in ("rex", "ada")]
+    assert [bool(page.context["report"]) for page in dashboards] == [False, True]
 
 
 def test_the_page_opens_on_the_unassisted_figures(study):
