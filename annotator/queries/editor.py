@@ -11,6 +11,8 @@ from annotator.queries import comparing, saving, worklist
 from annotator.queries.codebook import ProjectCodes
 from annotator.queries.drafts import current_draft, starting_point
 
+SPLIT_IT = "Split the text yourself, with the / key."
+
 
 def document(viewer: Member, coding: Coding) -> dict[str, Any]:
     """Everything but the addresses, which the entry points add."""
@@ -33,7 +35,7 @@ def document(viewer: Member, coding: Coding) -> dict[str, Any]:
         "editable": coding.member_id == viewer.pk and coding.kind != Coding.Kind.PROPOSAL,
         "submitted": submitted_edit is not None,
         "revised": submitted_edit is not None and draft.last_edit > submitted_edit,
-        "locked_because": worklist.why_locked(coding),
+        "locked_because": _why_locked(coding),
         "kind": coding.kind,
         "assisted": coding.assisted,
         "given_boundaries": coding.given_boundaries,
@@ -86,12 +88,19 @@ def _hints(coding: Coding) -> list[Any] | None:
     return hints
 
 
+def _why_locked(coding: Coding) -> str:
+    if coding.kind == Coding.Kind.PRACTICE and coding.submitted:
+        return "This practice is submitted. The → key steps through its differences from the reference."
+    return worklist.why_locked(coding)
+
+
 def _notice(coding: Coding) -> str:
     """Why this coding is not the usual correcting of proposals."""
     if coding.submitted:
         return ""
     if coding.kind == Coding.Kind.PRACTICE:
-        return "This is practice, without proposals. Once you submit, you will see how the reference differs."
+        notice = "This is practice, without proposals. Afterwards you will see how the reference differs."
+        return notice if coding.given_boundaries else f"{notice} {SPLIT_IT}"
     if coding.kind == Coding.Kind.PARSE:
         return "This is the first pass: mark the boundaries only. Coders will then code your segments."
     notices = []
@@ -101,7 +110,7 @@ def _notice(coding: Coding) -> str:
             "would seem to agree more than they do."
         )
     if coding.blind_to_proposals and not coding.given_boundaries:
-        notices.append("Split the text yourself, with the / key.")
+        notices.append(SPLIT_IT)
     if coding.given_boundaries:
         notices.append("Its boundaries were fixed in the first pass.")
     return " ".join(notices)

@@ -35,6 +35,7 @@ def for_member(member: Member) -> dict[str, Any]:
         "awaits_parse": project.two_pass and project.sessions.filter(worklist.needs_parse()).exists(),
         "in_training": in_training,
         "to_practise": practice.still_to_practise(member).count() if in_training else 0,
+        "stuck": practice.stuck(project).count() if member.is_admin else 0,
         "verdict": member.qualifications.order_by("pk").last(),
         "submitted": member.codings.filter(submitted__isnull=False, kind__in=Coding.STUDY_KINDS).count(),
         "has_codes": project.codes.exists(),

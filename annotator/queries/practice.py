@@ -20,6 +20,14 @@ def trainees(project: Project) -> QuerySet[Member]:
     return coders.filter(~Exists(passed), ~Exists(at_work))
 
 
+def stuck(project: Project) -> QuerySet[Member]:
+    """Trainees who have not qualified and have nothing left to practise on."""
+    done = Coding.objects.filter(
+        member=OuterRef(OuterRef("pk")), session=OuterRef("pk"), submitted__isnull=False
+    )
+    return trainees(project).filter(~Exists(training_set(project).filter(~Exists(done))))
+
+
 def must_qualify(member: Member) -> bool:
     return trainees(member.project).filter(pk=member.pk).exists()
 

@@ -9,7 +9,6 @@ from annotator.models import Code, Coding, Disagreement, Job, Project
 from annotator.queries import corpus
 from annotator.queries.codebook import ProjectCodes
 
-PAGE_SIZE = 50
 CONTEXT_CHARACTERS = 100
 
 

@@ -68,6 +68,10 @@ def _setting_up(member: Member, facts: dict[str, Any]) -> Iterator[Step]:
 
 def _running(member: Member, facts: dict[str, Any]) -> Iterator[Step]:
     progress = facts["progress"]
+    if facts["stuck"]:
+        detail = "Give them more sessions to practise on, or pass them. Until then they cannot code."
+        title = f"{count(facts['stuck'], 'coder')} did not qualify"
+        yield Step(title, detail, "See the training", "practice", leads=facts["is_under_way"])
     if facts["to_adjudicate"]:
         detail = f"One final coding is needed for {count(facts['to_adjudicate'], 'session')}."
         yield Step("Settle the differences", detail, "Adjudicate", "adjudicate-next", posts=True, leads=True)

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from django import forms
 from django.conf import settings
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.utils.safestring import mark_safe
 from django.views.decorators.http import require_POST
@@ -16,6 +15,7 @@ from annotator.models import Job, Member, ModelVersion, Project, Role
 from annotator.queries import corpus, overview, versions
 from annotator.queries.codebook import ProjectCodes
 from annotator.views import contests
+from annotator.views.listing import listing
 from annotator.views.pages import go, page, problems_shown, project_view, user_of
 from modelsvc.methods import AUTO, SEGMENTERS, TAGGERS, Method
 from modelsvc.starters.catalogue import CARDS
@@ -28,6 +28,9 @@ def _method_field(methods: Mapping[str, Method]) -> forms.ChoiceField:
         (training.NONE, "Leave as it is"),
     ]
     return forms.ChoiceField(choices=choices, required=False)
+
+
+ORDERS = {"version": "number", "corrections": "corrections_per_100"}
 
 
 class TrainingForm(forms.Form):
@@ -74,9 +77,9 @@ def index(request: HttpRequest, member: Member) -> HttpResponse:
         latest=[newest.filter(kind__in=kinds).first() for kinds in (["train"], ["propose", "adapt"])],
         trained=trained,
         contests=contests.laid_out(trained.result.get("contests", {}), names) if trained else [],
-        shown=Paginator(
-            project.versions.select_related("segmenter", "tagger").order_by("-number"), 20
-        ).get_page(request.GET.get("page")),
+        **listing(
+            request, project.versions.select_related("segmenter", "tagger").order_by("-number"), orders=ORDERS
+        ),
         starters=CARDS,
         evaluations=newest.filter(kind="evaluate", state__in=(Job.State.DONE, Job.State.FAILED))[:5],
         elsewhere=access.versions_elsewhere(member)

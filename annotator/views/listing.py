@@ -1,7 +1,8 @@
 """The one way in which a list is filtered, sorted and paged.
 
 A view puts `listing(...)` in its context. Its template includes parts/filters.html and parts/pager.html, and
-writes each of the `orders` as a `sort_heading`.
+writes each of the `orders` as a `sort_heading`. A list that is shown at another address, in answer to a form,
+adds its own as `list_path`.
 """
 
 from collections.abc import Mapping

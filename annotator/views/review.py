@@ -3,8 +3,8 @@
 from typing import Any
 
 from django import forms
-from django.core.paginator import Paginator
 from django.db.models import QuerySet
+from django.db.models.functions import Lower
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_POST
@@ -14,22 +14,33 @@ from annotator.actions import reviewing
 from annotator.models import Disagreement, Member, Role
 from annotator.queries import freshness, review
 from annotator.queries.codebook import ProjectCodes
+from annotator.views.listing import Filters, any_id, listing
 from annotator.views.pages import go, page, problems_shown, project_view
 
+ORDERS = {
+    "session": Lower("snapshot__coding__session__name"),
+    "coded": "coded__code",
+    "proposed": "proposed__code",
+    "chance": "chance",
+}
 
-class FilterForm(forms.Form):
-    code = forms.TypedChoiceField(coerce=int, empty_value=None, required=False)
-    coder = forms.TypedChoiceField(coerce=int, empty_value=None, required=False)
-    dismissed = forms.BooleanField(label="Only those dismissed", required=False)
 
-    def __init__(self, member: Member, codes: ProjectCodes, data: Any) -> None:
-        super().__init__(data)
-        fields: Any = self.fields
-        fields["code"].choices = [("", "Any"), *((code.pk, str(code)) for code, _ in codes.tree())]
-        fields["coder"].choices = [
-            ("", "Anyone"),
-            *member.project.members.order_by("name").values_list("pk", "name"),
-        ]
+class ReviewFilters(Filters):
+    # An empty list may still have dismissed rows behind it.
+    offered_from = 0
+
+    code = any_id()
+    coder = any_id()
+    dismissed = forms.BooleanField(label="Only those dismissed")
+
+    def __init__(self, request: HttpRequest, member: Member, codes: ProjectCodes) -> None:
+        super().__init__(request)
+        self.codes = codes
+        self.offer("code", ((code.pk, str(code)) for code, _ in codes.tree()))
+        self.offer("coder", member.project.members.order_by("name").values_list("pk", "name"))
+
+    def narrowed(self, rows: Any, asked: dict[str, Any]) -> Any:
+        return review.narrowed(rows, self.codes, **asked)
 
 
 def visible(member: Member, codes: ProjectCodes) -> QuerySet[Disagreement]:
@@ -43,20 +54,18 @@ def one(member: Member, disagreement_id: int) -> Disagreement:
 @project_view(Role.REVIEWER)
 def index(request: HttpRequest, member: Member) -> HttpResponse:
     codes = ProjectCodes(member.project_id)
-    form, rows = FilterForm(member, codes, request.GET), visible(member, codes)
-    chosen = review.narrowed(rows, codes, **form.cleaned_data) if form.is_valid() else rows.none()
-    shown = Paginator(chosen, review.PAGE_SIZE).get_page(request.GET.get("page"))
+    rows = visible(member, codes)
+    listed = listing(request, rows, ReviewFilters(request, member, codes), ORDERS)
     job = review.last_check(member.project)
     return page(
         request,
         member,
         "review/index.html",
-        form=form,
         job=job,
         since=freshness.submitted(member.project).filter(created__gt=job.created).count() if job else 0,
         has_any=rows.exists(),
-        shown=shown,
-        entries=review.entries(list(shown), codes),
+        **listed,
+        entries=review.entries(list(listed["shown"]), codes),
     )
 
 

@@ -1,6 +1,5 @@
 """The list of sessions, and one session's page."""
 
-from itertools import pairwise
 from typing import Any
 
 from django.contrib import messages
@@ -16,7 +15,6 @@ from annotator.models.sessions import RECORDING_TYPES
 from annotator.queries import corpus, session_list, worklist
 from annotator.views.listing import Filters, any_id, any_of, listing, words_field
 from annotator.views.pages import go, page, problems_shown, project_view
-from modelsvc.corpus import Message
 
 ORDERS = {"name": Lower("name"), "words": "word_count", "coders": "coders"}
 
@@ -66,7 +64,7 @@ def detail(request: HttpRequest, member: Member, session_id: int) -> HttpRespons
         session=session,
         codings=codings,
         own=next((c for c in codings if c.member == member and c.kind == Coding.Kind.CODING), None),
-        conversation=[(m, _stretches(m)) for m in conversation],
+        conversation=[(m, corpus.stretches(m)) for m in conversation],
         assignments=session.assignments.select_related("member") if member.can_review else [],
         assignees=session_list.assignees(member),
         blind=member.can_review and access.blind_sessions(member).filter(pk=session.pk).exists(),
@@ -75,13 +73,6 @@ def detail(request: HttpRequest, member: Member, session_id: int) -> HttpRespons
         meta=session.meta.items(),
         recording_types=",".join(RECORDING_TYPES),
     )
-
-
-def _stretches(message: Message) -> list[tuple[str, bool]]:
-    """The message's text in pieces, each with whether it is skipped."""
-    edges = [0, *(edge for span in message.skip for edge in span), len(message.text)]
-    pieces = (message.text[start:end].strip() for start, end in pairwise(edges))
-    return [(piece, n % 2 == 1) for n, piece in enumerate(pieces) if piece]
 
 
 @require_POST

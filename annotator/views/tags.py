@@ -57,6 +57,7 @@ def sort_heading(context: Any, key: str, label: str, style: str = "") -> dict[st
     following = f"-{key}" if order == key else key
     return {
         "request": context["request"],
+        "list_path": context.get("list_path", ""),
         "label": label,
         "style": style,
         "direction": direction,
@@ -112,7 +113,7 @@ def highlight(text: str, terms: Sequence[str]) -> SafeString:
 
 @register.filter
 def score(value: float | None) -> str:
-    return f"{value:.2f}" if isinstance(value, float | int) else "–"
+    return f"{value:z.2f}" if isinstance(value, float | int) else "–"
 
 
 @register.filter

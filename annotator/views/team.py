@@ -64,6 +64,7 @@ def _page(request: HttpRequest, member: Member, form: InvitationForm, **context:
         member,
         "team/members.html",
         form=form,
+        list_path=reverse("team", args=[project.pk]),
         only_this_computer=not settings.PUBLIC_URL,
         **listing(request, members.exclude(user=None, submitted=0), NameFilter(request), ORDERS),
         invitations=project.invitations.filter(expires__gt=timezone.now()).order_by("pk"),

@@ -2,7 +2,6 @@
 shows nothing that anybody typed or uploaded."""
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
@@ -10,9 +9,10 @@ from django.views.decorators.http import require_POST
 from annotator import access
 from annotator.actions import workers
 from annotator.queries import jobs
+from annotator.views.listing import listing
 from annotator.views.pages import problems_shown, user_of
 
-FAILURES_ON_A_PAGE = 20
+ORDERS = {"job": "kind", "project": "project_id", "failed": "finished"}
 
 
 def overview(request: HttpRequest) -> HttpResponse:
@@ -20,7 +20,7 @@ def overview(request: HttpRequest) -> HttpResponse:
     context = {
         "workers": jobs.workers_at_work(),
         "queues": jobs.queues(),
-        "page": Paginator(jobs.failed_jobs(), FAILURES_ON_A_PAGE).get_page(request.GET.get("page")),
+        **listing(request, jobs.failed_jobs(), orders=ORDERS),
         "own_projects": set(access.memberships(user_of(request)).values_list("project", flat=True)),
     }
     return render(request, "site/workers.html", context)

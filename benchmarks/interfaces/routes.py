@@ -60,6 +60,11 @@ def _sheet(site: Site) -> ContentFile:
     return ContentFile("id,age\n" + "".join(rows), "ages.csv")
 
 
+def _recording(site: Site) -> ContentFile:
+    session = site.project.sessions.filter(recording="").latest("pk")
+    return ContentFile(bytes(2**20), f"{session.name}.wav")
+
+
 def _merged(site: Site) -> int:
     code, into = (site.project.codes.get(code=label) for label in ("CQ", "OQ"))
     codebook.merge_code(code, into)
@@ -148,6 +153,7 @@ ASKS: dict[str, list[Ask]] = {name: [post()] for name in BARE_POSTS.split()} | {
     "import": [get(), post(files=Site.new_sessions)],
     "api-import": [post(files=Site.new_sessions)],
     "api-uploads": [post(files=Site.new_sessions)],
+    "import-recordings": [Ask("", "POST", {"recordings": _recording}, whole=True)],
     "import-metadata": [Ask("", "POST", {"sheet": _sheet}, whole=True)],
     "api-metadata": [Ask("", "POST", {"file": _sheet}, whole=True)],
     "api-projects": [get(), post(name="Another", codebook="misc")],

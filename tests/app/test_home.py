@@ -4,7 +4,7 @@ import re
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from annotator.actions import adjudicating, codebook, team
+from annotator.actions import adjudicating, codebook, qualifying, team
 from annotator.queries import overview
 from tests.study import Study, chat, client_for, jsonl, run_jobs, session
 
@@ -88,3 +88,18 @@ def test_recordings_are_suggested_for_transcripts_with_times(study):
     sent = {"recordings": SimpleUploadedFile("timed.wav", b"sound")}
     client_for("ada").post(f"{study.url}import/recordings/", sent)
     assert "Attach" not in others(study, "ada")
+
+
+def test_an_admin_hears_of_a_coder_who_failed_the_training_and_has_no_more_to_try(study):
+    study.add(chat("reference", ["x"]), chat("new"))
+    qualifying.add_to_training_set(study.session("reference"))
+    assert heading(study, "ada") == "Follow the coding"
+    study.submit(study.open("kim", "reference"))
+    assert heading(study, "kim") == "You have not qualified yet"
+    assert heading(study, "ada") == "1 coder did not qualify"
+    assert (
+        "This practice is submitted"
+        in client_for("kim").get(f"/codings/{study.open('kim', 'reference').pk}/").text
+    )
+    qualifying.waive(study.member("kim"))
+    assert heading(study, "ada") == "Follow the coding"

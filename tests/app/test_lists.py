@@ -6,6 +6,7 @@ import re
 import pytest
 
 from annotator.actions import assigning
+from annotator.models import User
 from annotator.views import listing
 from tests.study import chat, client_for, run_jobs
 
@@ -40,7 +41,7 @@ def test_every_heading_sorts_both_ways_and_loses_no_row(study, ada, path):
     study.add(*(chat(f"final {n}", ["x"]) for n in range(4)))
     run_jobs()
     page = ada.get(study.url + path)
-    orders = re.findall(r'class="sorts[^>]*><a href="\?order=([^"]+)"', page.text)
+    orders = re.findall(r'class="sorts[^>]*><a href="[^?]*\?order=([^"]+)"', page.text)
     assert orders
     for order in orders:
         for asked, direction in ((order, "ascending"), (f"-{order}", "descending")):
@@ -78,3 +79,15 @@ def test_a_filter_keeps_the_order_and_the_choice_of_proposals(study, ada):
     page = ada.get(f"{study.url}analysis/", {"name": "SEC", "order": "-_codes", "proposals": 1, "page": 1})
     assert [row["name"] for row in page.context["rows"]] == ["second"]
     assert re.findall(r'type="hidden" name="(order|proposals|page)"', page.text) == ["order", "proposals"]
+
+
+def test_the_team_still_sorts_beneath_a_new_reset_link(study, ada):
+    page = ada.post(f"{study.url}team/{study.member('kim').pk}/reset/")
+    assert f'href="{study.url}team/?order=name"' in page.text
+
+
+def test_a_site_admin_finds_and_sorts_accounts(study):
+    User.objects.filter(username="ada").update(is_superuser=True)
+    for asked, expected in (({"name": "E", "order": "-name"}, ["rex", "lee"]), ({"order": "-seen"}, ["ada"])):
+        shown = client_for("ada").get("/site/people/", asked).context["shown"]
+        assert [each.username for each in shown][: len(expected)] == expected

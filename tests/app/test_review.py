@@ -4,6 +4,7 @@ import pytest
 
 from annotator.actions import assigning, codebook, redacting
 from annotator.models import Session
+from annotator.views.review import ORDERS
 from tests.study import chat, client_for, run_jobs, session
 
 TURNS = [("Coach", "What would you like to change?", "OQ"), ("Coach", "Well done, Marguerite.", "AF")] * 5
@@ -83,3 +84,13 @@ def test_one_coded_session_is_too_few(study):
     study.add(chat("one", coders=["a"]))
     response = client_for("rex").post(f"{study.api}review/")
     assert (response.status_code, "two coded sessions" in response.json()["detail"]) == (400, True)
+
+
+def test_the_page_lists_the_same_entries_in_every_order(slipped):
+    def entries(**asked):
+        return set(client_for("rex").get(f"{slipped.url}review/", asked).context["shown"])
+
+    usual = entries()
+    assert usual
+    assert all(entries(order=f"-{order}") == usual for order in ORDERS)
+    assert not entries(dismissed="on")

@@ -166,7 +166,7 @@ def test_the_log_is_filtered_and_paged(study):
         audit.record(Act.VIEWED, study.project, session=session)
     AuditEvent.objects.filter(act="joined").update(time="2020-02-29T23:59:59Z")
     ada, url = client_for("ada"), f"{study.url}audit/"
-    assert [len(shown(ada, url, session="one", page=page)) for page in (1, 2, 3)] == [50, 50, 20]
+    assert [len(shown(ada, url, session="one", page=page)) for page in (1, 2)] == [50, 20]
     assert len(shown(ada, url, session=f"#{session}", act="viewed", page=2)) == 20
     assert len(shown(ada, url, first_day="2020-02-29", last_day="2020-02-29")) == 4
     assert shown(ada, url, session="9" * 40) == shown(ada, url, who="\0") == []
