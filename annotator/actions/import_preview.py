@@ -64,6 +64,7 @@ class Preview:
             "mail_sessions": self.counts["mail"],
             "other_sessions": self.counts["other"],
             "messages": self.counts["messages"],
+            "erased_sessions": staging.erased_sessions,
             "has_mail": staging.reading.has_mail,
             "samples": self.samples,
             "speaker_count": len(self.said),

@@ -11,6 +11,7 @@ from typing import Any
 import orjson
 from django.conf import settings
 
+from annotator.actions import erased
 from annotator.actions.masked_terms import digest
 from annotator.formats import limits
 from annotator.formats.choices import Choices
@@ -45,6 +46,7 @@ class Known:
     mail: frozenset[str]
     # The role of each writer of earlier mail, by their name as it is stored.
     roles: Mapping[str, str]
+    erased: frozenset[str]
 
     @classmethod
     def of(cls, project: Project) -> "Known":
@@ -57,6 +59,7 @@ class Known:
             list(project.placeholders.values_list("digest", "kind", "number")),
             frozenset(keys.values_list("digest", flat=True)),
             dict(mail.values_list("speaker", "details__role").distinct()),
+            frozenset(project.erased_keys.values_list("digest", flat=True)),
         )
 
 
@@ -70,6 +73,7 @@ class Staged:
     kind: str
     meta: dict[str, str]
     fingerprint: str
+    source_key: str
     search_text: str
     search_speakers: str
     search_runs: str
@@ -91,6 +95,9 @@ class Staging:
     # What the name model found in each session, by a hash of its text, so that it runs only once.
     model_names: dict[str, list[str]] = field(default_factory=dict)
     emails_already_here: int = 0
+    # How many sessions had been erased, and the keys that told so.
+    erased_sessions: int = 0
+    erased_keys: set[str] = field(default_factory=set)
 
     def __post_init__(self) -> None:
         self._share = 0.0
@@ -125,7 +132,16 @@ class Staging:
             if found is None:
                 continue
             stored = None if found.mail_keys else self.known.names.get(found.session.id)
+            # Before masking, so that the preview lists nobody who is left out.
+            was_erased = stored is None and self._was_erased(found)
+            if was_erased and not self.choices.include_erased:
+                continue
             session = self.masker.masked(found, self.reading.correspondents, stored)
+            # A session of the first release has no source key, so it is known only as it was masked.
+            if stored is None and not was_erased and session is not found.session:
+                was_erased = self._was_erased(replace(found, session=session))
+                if was_erased and not self.choices.include_erased:
+                    continue
             if found.mail_keys:
                 session = replace(
                     session, id=_unused(session.id, taken), messages=self._with_roles(found, session)
@@ -139,6 +155,15 @@ class Staging:
                 self.on_problem(problem)
             else:
                 yield found, session
+
+    def _was_erased(self, found: Found) -> bool:
+        if not self.known.erased:
+            return False
+        keys = erased.keys_of_mail(found) if found.mail_keys else erased.keys_of_session(found.session)
+        matches = self.known.erased.intersection(keys)
+        self.erased_keys |= matches
+        self.erased_sessions += bool(matches)
+        return bool(matches)
 
     def _with_roles(self, found: Found, session: corpus.Session) -> tuple[corpus.Message, ...]:
         """One new thread seldom shows who the coach is, but earlier mail does."""
@@ -178,13 +203,16 @@ def _unused(name: str, taken: set[str]) -> str:
 
 def staged(found: Found, session: corpus.Session) -> Staged:
     search = SearchText.of(session.messages)
+    fingerprint = Session.fingerprint_of(session.messages)
+    as_read = fingerprint if session is found.session else Session.fingerprint_of(found.session.messages)
     return Staged(
         found.file,
         found.line,
         session.id,
         session.kind,
         dict(session.meta),
-        Session.fingerprint_of(session.messages),
+        fingerprint,
+        erased.text_key(as_read),
         search.text,
         search.speakers,
         search.runs,

@@ -34,13 +34,16 @@ class Imported:
     already_here: int = 0
     codings: int = 0
     codes: int = 0
+    erased_left_out: int = 0
     notices: list[str] = field(default_factory=list)
 
     def __str__(self) -> str:
         counts = {"session": self.sessions, "coding": self.codings, "new code": self.codes}
         added = ", ".join(f"{n:,} {noun}{pluralize(n)}" for noun, n in counts.items() if n)
         known = f" {self.already_here:,} session{pluralize(self.already_here, ' was,s were')} here already."
-        return (f"Imported {added}." if added else "Nothing new.") + (known if self.already_here else "")
+        erased = f" Left out {self.erased_left_out:,} erased session{pluralize(self.erased_left_out)}."
+        news = f"Imported {added}." if added else "Nothing new."
+        return news + known * bool(self.already_here) + erased * bool(self.erased_left_out)
 
 
 # A session's name, a coding of it as it was staged, and that coding's snapshot.
@@ -187,6 +190,7 @@ def _store_sessions(project: Project, sessions: Sequence[Staged]) -> list[Sessio
             kind=session.kind,
             meta=session.meta,
             fingerprint=session.fingerprint,
+            source_key=session.source_key,
             message_count=len(session.messages),
             word_count=session.word_count,
         )

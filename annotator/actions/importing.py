@@ -13,7 +13,7 @@ import orjson
 from django.conf import settings
 from django.db import transaction
 
-from annotator.actions import audit, derived, jobs, masked_terms, projects
+from annotator.actions import audit, derived, erased, jobs, masked_terms, projects
 from annotator.actions.import_staging import MASKING_WARNING, Known, Staged, Staging, staged
 from annotator.actions.import_storing import Imported, Importer
 from annotator.formats.choices import Choices
@@ -52,6 +52,10 @@ def store(project: Project, ready: Ready) -> Imported:
     for line in ready.lines:
         importer.add(Staged(**orjson.loads(line)))
     summary = importer.finish()
+    if ready.staging.choices.include_erased:
+        erased.forget(project, ready.staging.erased_keys)
+    else:
+        summary.erased_left_out = ready.staging.erased_sessions
     summary.notices = ready.staging.notices + [MASKING_WARNING] * bool(ready.staging.masker.findings)
     if not project.grain:
         has_email = project.sessions.filter(kind="email").exists()
@@ -64,11 +68,16 @@ def store(project: Project, ready: Ready) -> Imported:
 
 
 def _store_placeholders(project: Project, ready: Ready) -> None:
-    """Another import may have given the same numbers to other people, or stored the same mail."""
+    """Another import may have given the same numbers to other people, or stored the same mail.
+
+    An erasure may have taken sessions that this import would bring back.
+    """
     known, added = ready.staging.known, ready.staging.placeholders.added
     stored_mail = MailKey.objects.filter(session__project=project).values("digest").distinct()
-    if (added and project.placeholders.count() != len(known.placeholders)) or (
-        ready.staging.reading.has_mail and stored_mail.count() != len(known.mail)
+    if (
+        (added and project.placeholders.count() != len(known.placeholders))
+        or (ready.staging.reading.has_mail and stored_mail.count() != len(known.mail))
+        or project.erased_keys.count() != len(known.erased)
     ):
         raise UserError(
             "The project's sessions changed during this import, so nothing was stored. Try again."

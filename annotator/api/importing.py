@@ -39,6 +39,7 @@ class ChoicesSerializer(serializers.Serializer):
     terms = _words("Masked in every file.")
     keep = _words("Never masked.")
     find_names = serializers.BooleanField(required=False, help_text="Use the name model. Uploads only.")
+    include_erased = serializers.BooleanField(required=False, help_text="Bring back erased sessions.")
 
 
 class FilesSerializer(ChoicesSerializer):

@@ -44,6 +44,8 @@ class Choices:
     terms: Sequence[str] = ()
     keep: Sequence[str] = ()
     find_names: bool = False
+    # Import sessions that were erased from the project, which are otherwise left out.
+    include_erased: bool = False
 
     def __post_init__(self) -> None:
         for words in (self.terms, self.keep):

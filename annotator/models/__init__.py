@@ -4,7 +4,7 @@ from annotator.models.audit import Act, AuditEvent
 from annotator.models.cache import CacheEntry
 from annotator.models.codebook import Code, CodeGroup, Scale, ScoreRule
 from annotator.models.codings import Coding, Edit, Mark, Proposal, Snapshot
-from annotator.models.imports import MailKey, MaskedTerm, Placeholder, Upload
+from annotator.models.imports import ErasedKey, MailKey, MaskedTerm, Placeholder, Upload
 from annotator.models.jobs import Job, Worker
 from annotator.models.learning import (
     Disagreement,
@@ -32,6 +32,7 @@ __all__ = [
     "Coding",
     "Disagreement",
     "Edit",
+    "ErasedKey",
     "Experiment",
     "GroupComparison",
     "Invitation",

@@ -55,3 +55,13 @@ class MailKey(models.Model):
 
     session = models.ForeignKey(Session, models.CASCADE, related_name="mail_keys")
     digest = models.CharField(max_length=32)
+
+
+class ErasedKey(models.Model):
+    """A keyed hash of an erased session's id or text, of one of its emails, or of its client."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="erased_keys", db_index=False)
+    digest = models.CharField(max_length=32)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "digest"], name="one_erased_key")]

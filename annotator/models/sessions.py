@@ -31,6 +31,8 @@ class Session(models.Model):
     meta = models.JSONField(default=dict)
     # A hash of the messages, which tells a repeated import from a different text.
     fingerprint = models.CharField(max_length=64)
+    # A keyed hash of the messages as the file had them, before any masking, correction or redaction.
+    source_key = models.CharField(max_length=32, blank=True, default="")
     message_count = models.PositiveIntegerField()
     word_count = models.PositiveIntegerField()
     proposal = models.ForeignKey("Proposal", models.SET_NULL, null=True, related_name="+")

@@ -126,6 +126,7 @@ def _chosen(form: QueryDict, old: Choices, shown: dict[str, Any]) -> Choices:
         terms=listed(form.get("terms", "")),
         keep=listed(form.get("keep", "")),
         find_names="find_names" in form,
+        include_erased="include_erased" in form,
     )
 
 

@@ -9,6 +9,11 @@ from annotator.formats.masking.names import Named, name_key
 Entry = tuple[str, str, int]
 
 
+def address_key(address: str) -> str:
+    """What is hashed for the person who has this address."""
+    return f"Person {address}"
+
+
 class Placeholders:
     def __init__(self, digest: Callable[[str], str], stored: Iterable[Entry] = ()) -> None:
         self._digest = digest

@@ -42,6 +42,7 @@ class Command(base.Command):
         add("--terms", type=Path, metavar="FILE", help="words to mask in every file, one on each line")
         add("--keep", type=Path, metavar="FILE", help="words never to mask, one on each line")
         add("--find-names", action="store_true", help="also mask the names that a local model finds")
+        add("--include-erased", action="store_true", help="bring back sessions that were erased")
         add("--preview", action="store_true", help="say what would be imported, and store nothing")
 
     def handle(self, *args: Any, **options: Any) -> None:
@@ -62,6 +63,8 @@ class Command(base.Command):
             transaction.set_rollback(options["preview"])
         for notice in imported.notices if imported else ():
             self.notice(notice)
+        if imported and imported.erased_left_out:
+            self.notice("To bring back sessions that were erased by mistake, add --include-erased.")
         if options["preview"]:
             self._show_guesses(staging)
         for result in results:
@@ -119,7 +122,7 @@ def _choices(options: dict[str, Any]) -> Choices:
         roles=dict(options["role"]),
         terms=lines(options["terms"]),
         keep=lines(options["keep"]),
-        **{name: options[name] for name in ("group", "unfold", "mask", "find_names")},
+        **{name: options[name] for name in ("group", "unfold", "mask", "find_names", "include_erased")},
     )
 
 
