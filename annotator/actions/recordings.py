@@ -55,7 +55,8 @@ def attach_by_name(project: Project, uploads: Sequence[File]) -> Attached:
     for session in project.sessions.only("project", "name", "meta", "recording"):
         by_id[folded(session.name)].append(session)
         by_media[folded(session.meta.get("media", "").partition(",")[0])].append(session)
-    outcome, pairs = Attached([], [], []), {}
+    outcome = Attached([], [], [])
+    pairs: dict[Session, File] = {}
     for upload in uploads:
         name = upload.name or ""
         try:

@@ -8,6 +8,9 @@ from annotator.models import Coding, Job, Member, Message, Project
 from annotator.queries import corpus, practice, worklist
 from annotator.queries.jobs import unserved_queues
 
+# Fewer new codings leave too little to hold out for comparing models.
+WORTH_A_TRAINING = 5
+
 
 def for_member(member: Member) -> dict[str, Any]:
     project = member.project
@@ -40,7 +43,8 @@ def for_member(member: Member) -> dict[str, Any]:
         "submitted": member.codings.filter(submitted__isnull=False, kind__in=Coding.STUDY_KINDS).count(),
         "has_codes": project.codes.exists(),
         "has_team": project.members.filter(user__isnull=False).count() > 1,
-        "unlearned": unlearned_codings(project) if member.is_admin else 0,
+        "worth_training": member.is_admin
+        and unlearned_codings(project, WORTH_A_TRAINING) == WORTH_A_TRAINING,
         "to_adjudicate": worklist.to_adjudicate(project).count() if member.can_review else 0,
     }
 
@@ -67,11 +71,11 @@ def _lacks_recordings(project: Project) -> bool:
     return first.exists() and not project.sessions.exclude(recording="").exists()
 
 
-def unlearned_codings(project: Project) -> int:
+def unlearned_codings(project: Project, up_to: int | None = None) -> int:
     """How many submitted codings are newer than the last training, and than what the version in use knows."""
     halves = project.version.halves if project.version else []
     newest = max((pk for half in halves for pk in half.snapshot_ids), default=0)
     new = corpus.current_snapshots().filter(coding__member__project=project, pk__gt=newest)
     # A training in which nothing beat the models in use leaves no version.
     last = project.jobs.filter(kind="train", state=Job.State.DONE).values_list("started", flat=True).last()
-    return (new.filter(created__gt=last) if last else new).count()
+    return (new.filter(created__gt=last) if last else new)[:up_to].count()

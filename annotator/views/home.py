@@ -10,9 +10,6 @@ from annotator.queries import overview, versions
 from annotator.views.pages import page, project_view
 from modelsvc.agreement.wording import count
 
-# Until then, the quick learner has as much as a full training would.
-WORTH_A_TRAINING = 5
-
 
 class Step(NamedTuple):
     title: str
@@ -79,8 +76,8 @@ def _running(member: Member, facts: dict[str, Any]) -> Iterator[Step]:
         detail = f"{progress['coded']:,} of {count(progress['sessions'], 'session')} coded. "
         detail += "Coders take the next one themselves, so you need not assign any."
         yield Step("Follow the coding", detail, "See the dashboard", "dashboard", leads=True)
-    if facts["unlearned"] >= WORTH_A_TRAINING and facts["is_under_way"]:
-        detail = f"A full training on {count(facts['unlearned'], 'new coding')} may beat the quick learner."
+    if facts["worth_training"] and facts["is_under_way"]:
+        detail = "A full training on the new codings may beat what proposes now."
         yield Step("Improve the proposals", detail, "Retrain", "train", posts=True)
 
 
