@@ -8,7 +8,7 @@ from itertools import chain, combinations
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 
-from annotator.models import Assignment, Coding, Member, Project, Session
+from annotator.models import Assignment, Coding, Member, Project, Session, Unblinding
 from annotator.queries import practice, worklist
 from modelsvc.errors import UserError
 
@@ -51,14 +51,16 @@ class _Balance:
         for session, member in chain(*(self._pairs_in(project, rows) for rows in places)):
             self.holders[session].add(member)
         shown = Coding.objects.filter(kind__in=(Kind.PRACTICE, Kind.ADJUDICATION))
-        for session, member in self._pairs_in(project, shown):
+        for session, member in chain(
+            *(self._pairs_in(project, rows) for rows in (shown, Unblinding.objects.all()))
+        ):
             self.barred[session].add(member)
         self.load = Counter(chain(*self.holders.values()))
         self.pairs = Counter(pair for own in self.holders.values() for pair in combinations(sorted(own), 2))
 
     @staticmethod
     def _pairs_in(
-        project: Project, rows: QuerySet[Coding] | QuerySet[Assignment]
+        project: Project, rows: QuerySet[Coding] | QuerySet[Assignment] | QuerySet[Unblinding]
     ) -> Iterable[tuple[int, int]]:
         return rows.filter(member__project=project).values_list("session", "member")
 
@@ -103,6 +105,15 @@ def share_out(project: Project) -> int:
             chain(*(balance.fill(pk, vacancies, team) for pk, vacancies in places))
         )
     )
+
+
+def record_reading(member: Member, coding: Coding) -> None:
+    """Whoever is shown another's codes cannot be given the session afterwards. A parse has none."""
+    is_own = coding.member_id == member.pk and coding.kind != Kind.ADJUDICATION
+    if is_own or coding.kind in (Kind.PARSE, Kind.PROPOSAL):
+        return
+    if not coding.imported or coding.snapshots.filter(has_codes=True).exists():
+        Unblinding.objects.get_or_create(session_id=coding.session_id, member=member)
 
 
 def add_partner(project: Project, session: Session) -> None:

@@ -87,6 +87,9 @@ def _open(member: Member, session: Session) -> Coding:
     session = Session.objects.select_for_update().get(pk=session.pk)
     own = {coding.kind: coding for coding in member.codings.filter(session=session)}
     kind = _task(member, session, own)
+    is_submitted = kind in own and own[kind].submitted
+    if kind == Kind.CODING and not is_submitted and member.unblindings.filter(session=session).exists():
+        raise UserError(worklist.NOT_INDEPENDENT)
     coding = own.get(kind) or Coding.objects.create(
         session=session, member=member, kind=kind, **BEGINNINGS[kind](member, session)
     )
@@ -107,7 +110,7 @@ def _task(member: Member, session: Session, own: dict[str, Coding]) -> Kind:
     if practice.must_qualify(member):
         raise UserError("Finish the training set first. You can code the study's sessions once you qualify.")
     if Kind.ADJUDICATION in own:
-        raise UserError("You have seen the other codings of this session, so yours would not be independent.")
+        raise UserError(worklist.NOT_INDEPENDENT)
     if not project.two_pass or not Session.objects.filter(worklist.needs_parse(), pk=session.pk).exists():
         return Kind.CODING
     parser = session.assignments.filter(kind=Kind.PARSE).values_list("member", flat=True).first()

@@ -18,7 +18,7 @@ from annotator.models.projects import Member, Project, Role
 from annotator.models.reports import AgreementReport
 from annotator.models.search import SearchText
 from annotator.models.sessions import Message, RedactedTerm, Session, TextChange
-from annotator.models.team import Assignment, Qualification
+from annotator.models.team import Assignment, Qualification, Unblinding
 
 __all__ = [
     "Act",
@@ -59,6 +59,7 @@ __all__ = [
     "Snapshot",
     "TextChange",
     "TrainedModel",
+    "Unblinding",
     "Upload",
     "User",
     "VectorFile",

@@ -18,6 +18,16 @@ class Assignment(models.Model):
         constraints = [models.UniqueConstraint(fields=["session", "member", "kind"], name="one_assignment")]
 
 
+class Unblinding(models.Model):
+    """The member has been shown somebody else's codes for the session, so cannot code it independently."""
+
+    session = models.ForeignKey(Session, models.CASCADE, related_name="unblindings", db_index=False)
+    member = models.ForeignKey(Member, models.CASCADE, related_name="unblindings")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["session", "member"], name="one_unblinding")]
+
+
 class Qualification(models.Model):
     """The verdict on one round of a new coder's practice, or an admin's waiver."""
 

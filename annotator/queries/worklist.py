@@ -11,6 +11,7 @@ from annotator.queries.corpus import has_snapshot
 Kind = Coding.Kind
 # The score in a session's outlook by which each order goes.
 SCORES = {Project.QueueOrder.INFORMATIVE.value: "doubt", Project.QueueOrder.RARE.value: "rarity"}
+NOT_INDEPENDENT = "You have seen another coding of this session, so yours would not be independent."
 
 
 def queue_order(project: Project, path: str = "") -> list[Any]:
@@ -92,10 +93,11 @@ def short_of_coders(project: Project) -> QuerySet[Session]:
     return sessions.filter(~adjudicated(), reference=None).order_by("pk")
 
 
-def has_seen(member: Member) -> Exists:
+def has_seen(member: Member) -> Q:
     """The member has coded the session, or has been shown another's coding of it."""
     own = member.codings.filter(session=OuterRef("pk")).exclude(kind__in=(Kind.PARSE, Kind.PROPOSAL))
-    return Exists(own.filter(Q(submitted__isnull=False) | Q(kind=Kind.ADJUDICATION)))
+    done = own.filter(Q(submitted__isnull=False) | Q(kind=Kind.ADJUDICATION))
+    return Q(Exists(done)) | Q(Exists(member.unblindings.filter(session=OuterRef("pk"))))
 
 
 def _ready_for(member: Member) -> Q:
@@ -173,6 +175,8 @@ def why_locked(coding: Coding) -> str:
         return ""
     if others.filter(kind=Kind.ADJUDICATION).exists():
         return "This session has gone to adjudication. A reviewer can reopen your coding."
+    if coding.submitted is None and coding.member.unblindings.filter(session=coding.session_id).exists():
+        return NOT_INDEPENDENT
     if coding.member.can_review and others.filter(kind=Kind.CODING).exists():
         return "You can see the other codings now. To carry on with yours, reopen it on the session's page."
     return ""

@@ -10,7 +10,7 @@ from annotator.models import Assignment, Coding
 from annotator.queries import dashboard, worklist
 from annotator.queries.drafts import current_draft
 from modelsvc.errors import UserError
-from tests.study import Study, chat, client_for, run_jobs, user
+from tests.study import Study, chat, client_for, run_jobs, session, user
 
 
 def with_sample(study, sessions, share=20, more_coders=()):
@@ -30,8 +30,8 @@ def proposed_chat(name):
 
 def holders(rows):
     grouped = {}
-    for session, coder in rows.values_list("session__name", "member__name"):
-        grouped.setdefault(session, []).append(coder)
+    for name, coder in rows.values_list("session__name", "member__name"):
+        grouped.setdefault(name, []).append(coder)
     return [tuple(sorted(coders)) for coders in grouped.values()]
 
 
@@ -233,7 +233,7 @@ def test_a_reviewer_who_gives_a_session_back_is_no_longer_blind_to_it(study):
     theirs = opening.open_next(study.member("kim"))
     assert client.get(f"/api/codings/{theirs.pk}/").status_code == 200
     assert "zanzibar" in client.get(page).text
-    with pytest.raises(UserError, match="see the other codings"):
+    with pytest.raises(UserError, match="would not be independent"):
         finish(study, own)
 
 
@@ -257,3 +257,41 @@ def test_a_parse_can_pass_to_somebody_other_than_the_named_parser(study):
     for refused in (lambda: study.submit(late), lambda: assigning.reopen(parse, study.member("rex"))):
         with pytest.raises(UserError, match="Coders have begun"):
             refused()
+
+
+@pytest.mark.parametrize("address", ["/codings/{}/", "/api/codings/{}/"])
+def test_whoever_has_read_a_coding_is_not_given_its_session(study, address):
+    study.add(chat("one"))
+    first = study.open("kim", "one")
+    finish(study, first)
+    assert worklist.for_second_coding(study.member("rex")).exists()
+    assert client_for("rex").get(address.format(first.pk)).status_code == 200
+    team.change_member(study.member("lee"), "coder", active=False)
+    team.change_member(study.member("rex"), "reviewer", active=True, also_codes=True)
+    with_sample(study, 0, share=100)
+    rex = study.member("rex")
+    assert opening.open_next(rex) is opening.open_next(rex, second_coding=True) is None
+    assert assigning.share_out(study.project) == assigning.assign(rex, study.project.sessions.all()) == 0
+    with pytest.raises(UserError, match="would not be independent"):
+        study.open("rex", "one")
+    assert opening.open_next(study.member("ada")).session == first.session
+
+
+def test_a_draft_that_was_given_back_cannot_be_finished_after_reading_another_coding(study):
+    study.add(chat("one", coders=["old"]))
+    draft = study.open("rex", "one")
+    assigning.reassign(Assignment.objects.get(), None)
+    client_for("rex").get(f"/codings/{Coding.objects.get(imported=True).pk}/")
+    for attempt in (lambda: study.open("rex", "one"), lambda: finish(study, draft)):
+        with pytest.raises(UserError, match="would not be independent"):
+            attempt()
+
+
+def test_reading_boundaries_proposals_or_ones_own_work_leaves_a_session_open(study):
+    study.add(session("parsed", ("Coach", "Hello."), coders=["parser"]), proposed_chat("proposed"))
+    for coding in Coding.objects.all():
+        assert client_for("rex").get(f"/codings/{coding.pk}/").status_code == 200
+    for name in ("parsed", "proposed"):
+        client_for("rex").get(f"/codings/{study.open('rex', name).pk}/")
+        finish(study, study.open("rex", name))
+    assert worklist.finished_codings().filter(member__name="rex").count() == 2
