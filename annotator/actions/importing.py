@@ -18,7 +18,7 @@ from annotator.actions.import_staging import MASKING_WARNING, Known, Staged, Sta
 from annotator.actions.import_storing import Imported, Importer
 from annotator.formats.choices import Choices
 from annotator.formats.reading import File
-from annotator.models import Act, MailKey, Placeholder, Project
+from annotator.models import Act, MailKey, Project
 from modelsvc.errors import UserError
 
 
@@ -45,8 +45,7 @@ def prepared(staging: Staging, files: Iterable[File], count: int = 1) -> Iterato
 def store(project: Project, ready: Ready) -> Imported:
     project.lock()
     _store_placeholders(project, ready)
-    masked_terms.remember(project, ready.staging.choices.terms)
-    masked_terms.forget(project, ready.staging.choices.keep)
+    masked_terms.follow(project, ready.staging.choices)
     importer = Importer(project, saves=True)
     ready.lines.seek(0)
     for line in ready.lines:
@@ -82,7 +81,4 @@ def _store_placeholders(project: Project, ready: Ready) -> None:
         raise UserError(
             "The project's sessions changed during this import, so nothing was stored. Try again."
         )
-    Placeholder.objects.bulk_create(
-        Placeholder(project=project, digest=digest, kind=kind, number=number)
-        for digest, kind, number in added
-    )
+    masked_terms.store_placeholders(project, added)

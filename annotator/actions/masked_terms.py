@@ -1,12 +1,17 @@
 """Remembering what to mask in later imports, without keeping the words."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import cache
 
 from django.db.models import Max
 from django.utils.crypto import salted_hmac
 
-from annotator.formats.masking.terms import keys_of
-from annotator.models import MaskedTerm, Project
+from annotator.formats.choices import Choices
+from annotator.formats.masking.masker import Masker
+from annotator.formats.masking.placeholders import Entry, Placeholders
+from annotator.formats.masking.terms import EarlierTerms, keys_of
+from annotator.models import MaskedTerm, Placeholder, Project
 
 
 def digest(value: str) -> str:
@@ -29,3 +34,23 @@ def forget(project: Project, terms: Iterable[str]) -> None:
     """Their rows stay, since a longer term may begin with them."""
     digests = [digest(keys[-1]) for keys in map(keys_of, terms) if keys]
     project.masked_terms.filter(digest__in=digests).update(after_session=None)
+
+
+def follow(project: Project, choices: Choices) -> None:
+    remember(project, choices.terms)
+    forget(project, choices.keep)
+
+
+@contextmanager
+def masking(project: Project) -> Iterator[Callable[[str], str]]:
+    """Gives a function that masks the remembered terms in a text. The caller holds the project's lock."""
+    placeholders = Placeholders(digest, project.placeholders.values_list("digest", "kind", "number"))
+    earlier = EarlierTerms(digest, dict(project.masked_terms.values_list("digest", "after_session")))
+    yield cache(Masker(Choices(), placeholders, None, False, earlier).without_terms)
+    store_placeholders(project, placeholders.added)
+
+
+def store_placeholders(project: Project, added: Iterable[Entry]) -> None:
+    Placeholder.objects.bulk_create(
+        Placeholder(project=project, digest=key, kind=kind, number=number) for key, kind, number in added
+    )

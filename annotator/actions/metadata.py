@@ -7,7 +7,7 @@ from typing import BinaryIO
 from django.db import transaction
 from django.template.defaultfilters import pluralize
 
-from annotator.actions import audit, derived
+from annotator.actions import audit, derived, masked_terms
 from annotator.formats.errors import FormatError, quoted
 from annotator.formats.metadata import read_metadata
 from annotator.formats.spelling import folded
@@ -41,7 +41,7 @@ class Described:
 
 
 def add_sheet(project: Project, name: str, stream: BinaryIO) -> Described:
-    """A value replaces the session's own. An empty cell changes nothing."""
+    """A value replaces the session's own. An empty cell changes nothing. Remembered terms are masked."""
     rows = read_metadata(name, stream)
     with transaction.atomic():
         project.lock()
@@ -70,6 +70,9 @@ def add_sheet(project: Project, name: str, stream: BinaryIO) -> Described:
         if not any(given.values()):
             example = f", such as {quoted(next(iter(sessions)))}" if sessions else ""
             raise FormatError(name, None, f"No row has both values and the id of a session here{example}.")
+        with masked_terms.masking(project) as mask:
+            for each, fields in given.items():
+                given[each] = {mask(field): mask(value) for field, value in fields.items()}
         for each, fields in given.items():
             sessions[each].meta |= fields
         Session.objects.bulk_update([sessions[each] for each in given], ["meta"], batch_size=500)

@@ -126,6 +126,20 @@ def test_a_term_that_was_redacted_everywhere_does_not_come_back_with_the_next_im
     assert stored_text(study, "two", "Okafor again.") == "[Term 1] again."
 
 
+def test_remembered_terms_are_masked_in_a_metadata_sheet_with_their_numbers(study, tmp_path):
+    stored_text(study, "one", "Ask Okafor.", terms=["Okafor", "Marsh"])
+    redacting.redact_everywhere(study.project, "Ferreira")
+    sheet = b"session,site,Seen by Marsh\none,ferreira House,with Okafor\n"
+    metadata.add_sheet(study.project, "a.csv", io.BytesIO(sheet))
+    assert study.session("one").meta == {"site": "[Term 2] House", "Seen by [Term 3]": "with [Term 1]"}
+    assert stored_text(study, "two", "Marsh.") == "[Term 3]."
+    assert not leaks()
+    (tmp_path / "a.csv").write_text("session,town\ntwo,Leeds\n")
+    (tmp_path / "terms").write_text("Leeds")
+    call_command("import", "Study", metadata=tmp_path / "a.csv", terms=tmp_path / "terms")
+    assert study.session("two").meta == {"town": "[Term 4]"}
+
+
 def test_an_import_that_was_overtaken_by_another_does_not_reuse_its_numbers(study):
     staging = Staging(Known.of(study.project), Choices())
     with importing.prepared(staging, [("a", io.BytesIO(COACHING[1]))]) as ready:

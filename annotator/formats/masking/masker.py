@@ -62,6 +62,10 @@ class Masker:
             names = Names(self._people(found), self._correspondents if found.mail_keys else None)
         return _Pass(self, names, masks, is_mail, stored).session(session)
 
+    def without_terms(self, text: str) -> str:
+        """For text that is added to a session later."""
+        return _Pass(self, None, False, False, None).text(text)
+
     def _people(self, found: Found) -> Iterator[Person]:
         session = found.session
         yield from found.people
@@ -106,17 +110,17 @@ class _Pass:
         return replace(
             session,
             id=speakers.get(session.id) or self._id(session.id),
-            meta={field: self._text(value) for field, value in session.meta.items()},
+            meta={field: self.text(value) for field, value in session.meta.items()},
             messages=tuple(
-                replace(m, speaker=speakers[m.speaker], subject=m.subject and self._text(m.subject))
+                replace(m, speaker=speakers[m.speaker], subject=m.subject and self.text(m.subject))
                 for m in session.messages
             ),
             codings=tuple(map(self._coding, session.codings)),
         )
 
     def _coding(self, coding: Coding) -> Coding:
-        segments = tuple(replace(s, note=self._text(s.note)) if s.note else s for s in coding.segments)
-        return replace(coding, memo=self._text(coding.memo), segments=segments)
+        segments = tuple(replace(s, note=self.text(s.note)) if s.note else s for s in coding.segments)
+        return replace(coding, memo=self.text(coding.memo), segments=segments)
 
     def _speaker(self, label: str) -> str:
         named = self.names.by_label.get(label) if self.names else None
@@ -135,7 +139,7 @@ class _Pass:
         own = self._replacements(text, any_case, is_label=True, terms_only=terms_only)
         return Rewrite(text, [(start, end, new[1:-1]) for start, end, new in own]).text
 
-    def _text(self, text: str) -> str:
+    def text(self, text: str) -> str:
         return Rewrite(text, self._replacements(text)).text
 
     def _replacements(

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.db import transaction
 
-from annotator.actions import codebook, importing, metadata, projects
+from annotator.actions import codebook, importing, masked_terms, metadata, projects
 from annotator.actions.import_staging import Known, Staging
 from annotator.formats.choices import GROUPINGS, MASKS, MEANINGS, ROLE_CHOICES, Choices, listed
 from annotator.formats.codebook import BUILT_IN
@@ -58,6 +58,9 @@ class Command(base.Command):
             self._refuse_unused(staging)
             project = _project(options)
             imported = importing.store(project, ready) if paths else None
+            if not paths:
+                project.lock()
+                masked_terms.follow(project, staging.choices)
             results: list[object] = [imported] if imported else []
             results += [metadata.add_sheet(project, *file) for file in _opened([sheet] if sheet else [])]
             transaction.set_rollback(options["preview"])
