@@ -7,7 +7,7 @@ import socket
 from collections.abc import Sequence
 from datetime import timedelta
 
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.db.models.functions import Now
 
 from annotator.models import Job, Worker
@@ -69,6 +69,6 @@ def hand_back(interrupted: QuerySet[Job]) -> None:
 
 def retry(job_id: int) -> None:
     """Give a failed job all its attempts again, unless that could undo the work of a later one."""
-    failed = failed_jobs().filter(pk=job_id, is_overtaken=False)
+    failed = failed_jobs().filter(Q(is_overtaken=False), pk=job_id)
     if not failed.update(state=Job.State.QUEUED, attempt=0, progress=0, step="", error="", finished=None):
         raise UserError("That job has been run again already.")

@@ -1,6 +1,6 @@
 """Writing a backup while people work."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from importlib.metadata import version
 from pathlib import Path
 from typing import IO, NamedTuple
@@ -112,10 +112,7 @@ def _add_files(writer: archive.Writer, stored: list[Stored], progress: Progress)
                 raise FileNotFoundError
             for name in names:
                 with store().open(name) as file:
-                    chunks = (
-                        progress(done / len(stored), "Copying recordings and models") or chunk
-                        for chunk in file.chunks(tables.CHUNK_BYTES)
-                    )
+                    chunks = _reporting(file.chunks(tables.CHUNK_BYTES), progress, done / len(stored))
                     writer.add(archive.FILES + name, chunks)
         except FileNotFoundError:
             missing.append(each.name)
@@ -138,3 +135,10 @@ def _refuse_to_replace_another(path: Path) -> None:
         return
     if not is_ours:
         raise UserError(f"{path} is a backup of another installation. Give the name of a new file.")
+
+
+def _reporting(chunks: Iterable[bytes], progress: Progress, done: float) -> Iterator[bytes]:
+    """So that a long recording can be cancelled, and its worker is seen to be alive."""
+    for chunk in chunks:
+        progress(done, "Copying recordings and models")
+        yield chunk

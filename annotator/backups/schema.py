@@ -35,7 +35,7 @@ class Schema:
 
     def models(self) -> list[type[Model]]:
         """One for each table, whichever app it belongs to."""
-        state = self._loader.project_state(sorted(self.applied))  # type: ignore[arg-type]
+        state = self._loader.project_state(sorted(self.applied))
         every = state.apps.get_models(include_auto_created=True)
         return [model for model in every if model._meta.managed and not model._meta.proxy]
 

@@ -111,9 +111,9 @@ def load(model: type[Model], table: Table, lines: Iterable[bytes], source: str) 
             rows = _for_sqlite(
                 map(orjson.loads, lines), [by_column[each] for each in table["columns"]], source
             )
-            cursor.executemany(
-                f"INSERT INTO {name} ({listed}) VALUES ({', '.join(['%s'] * len(by_column))})", rows
-            )
+            insert = f"INSERT INTO {name} ({listed}) VALUES ({', '.join(['%s'] * len(by_column))})"
+            # SQLite takes any iterable, which keeps a large table out of memory.
+            cursor.executemany(insert, rows)  # type: ignore[arg-type]
         else:
             with connection.wrap_database_errors, cursor.copy(f"COPY {name} ({listed}) FROM STDIN") as copy:
                 for line in lines:

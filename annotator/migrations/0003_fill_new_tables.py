@@ -3,15 +3,17 @@
 import csv
 from importlib.resources import files
 
+from django.apps.registry import Apps
 from django.db import migrations
 
 from annotator.models.search import SearchText
 from modelsvc.corpus import Message
 
 
-def recognise_built_in_codes(apps, schema_editor):
+def recognise_built_in_codes(apps: Apps, schema_editor: object) -> None:
     """By spelling and name, or by definition for one that has been renamed."""
-    by_name, by_definition = {}, {}
+    by_name: dict[tuple[str, str], str] = {}
+    by_definition: dict[str, str] = {}
     for name in ("annomi", "damsl", "misc", "miti", "rare-da"):
         with (files("annotator") / "codebooks" / f"{name}.csv").open(encoding="utf-8", newline="") as file:
             for row in csv.DictReader(file):
@@ -23,7 +25,7 @@ def recognise_built_in_codes(apps, schema_editor):
             codes.filter(pk=pk).update(origin=origin)
 
 
-def index_sessions(apps, schema_editor):
+def index_sessions(apps: Apps, schema_editor: object) -> None:
     """The table holds nothing of its own, so today's rules fill it."""
     table, messages = (apps.get_model("annotator", name) for name in ("SearchText", "Message"))
     for pk in list(apps.get_model("annotator", "Session").objects.values_list("pk", flat=True)):
@@ -32,7 +34,7 @@ def index_sessions(apps, schema_editor):
         table.objects.create(session_id=pk, speakers=made.speakers, runs=made.runs, text=made.text)
 
 
-def mark_unchecked(apps, schema_editor):
+def mark_unchecked(apps: Apps, schema_editor: object) -> None:
     snapshots = apps.get_model("annotator", "Snapshot").objects
     snapshots.filter(segments__icontains='"origin": "proposed"').update(has_unchecked=True)
 

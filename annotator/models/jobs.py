@@ -41,7 +41,7 @@ class Job(models.Model):
     }
 
     # Null only for the site's own jobs, such as a backup, whose handlers never read it.
-    project: "models.ForeignKey[Project | None, Project]" = models.ForeignKey(
+    project: "models.ForeignKey[Project | None, Project]" = models.ForeignKey(  # type: ignore[misc]
         Project, models.CASCADE, null=True, related_name="jobs"
     )
     requested_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
