@@ -15,7 +15,7 @@ def recognise_built_in_codes(apps: Apps, schema_editor: object) -> None:
     by_name: dict[tuple[str, str], str] = {}
     by_definition: dict[str, str] = {}
     for name in ("annomi", "damsl", "misc", "miti", "rare-da"):
-        with (files("annotator") / "codebooks" / f"{name}.csv").open(encoding="utf-8", newline="") as file:
+        with (files("annotator") / "codebooks" / f"{name}.csv").open(encoding="utf-8") as file:
             for row in csv.DictReader(file):
                 if row["code"] and row["definition"]:
                     by_name[row["code"], row["name"]] = by_definition[row["definition"]] = row["code"]
