@@ -213,8 +213,9 @@ def methods(report: Report, basis: str) -> str:
         _boundary_methods(figures),
         _icc_methods(figures["totals"], "session totals of each code"),
         _icc_methods(figures["ratings"], "global ratings"),
-        _interval_methods(_main_interval(figures).get("resampled"), report["resamples"]),
     ]
+    if any("95% CI" in sentence for sentence in sentences):
+        sentences.append(_interval_methods(_main_interval(figures).get("resampled"), report["resamples"]))
     return " ".join(filter(None, sentences))
 
 
