@@ -11,9 +11,9 @@ test test-postgresql lint: .venv/installed-dev node_modules/.package-lock.json
 test:
 	$(BIN)/pytest
 
-# The tests that use the database, again on a throwaway PostgreSQL.
+# The tests that use the database, again on a throwaway PostgreSQL, but for those of the editor's own behaviour.
 test-postgresql:
-	$(BIN)/python -m tests.on_postgresql $(BIN)/pytest -m database
+	$(BIN)/python -m tests.on_postgresql $(BIN)/pytest -m database --ignore tests/browser/editor
 
 lint:
 	$(BIN)/ruff check
