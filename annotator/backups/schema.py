@@ -1,6 +1,7 @@
 """A database's tables as its own migrations left them, which may be older than the models of today."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 
 from django.db import connection
 from django.db.migrations import Migration
@@ -11,6 +12,19 @@ from modelsvc.errors import UserError
 
 # An app's label and a migration's name.
 Step = tuple[str, str]
+
+
+@contextmanager
+def counters_kept() -> Iterator[None]:
+    """SQLite alters a table by copying it, and would then give out the ids of its last deleted rows again."""
+    counters = []
+    with connection.cursor() as cursor:
+        if connection.vendor == "sqlite" and connection.introspection.table_names():
+            counters = cursor.execute("SELECT seq, name FROM sqlite_sequence").fetchall()
+    yield
+    with connection.cursor() as cursor:
+        for counter in counters:
+            cursor.execute("UPDATE sqlite_sequence SET seq = max(seq, %s) WHERE name = %s", counter)
 
 
 class Schema:
@@ -41,7 +55,8 @@ class Schema:
 
     def migrate_to(self, steps: Collection[Step]) -> None:
         plan = [(each, False) for each in self.pending if (each.app_label, each.name) in steps]
-        self._executor.migrate([], plan)
+        with counters_kept():
+            self._executor.migrate([], plan)
 
     @staticmethod
     def _after_each(action: str, migration: Migration | None = None, fake: bool | None = False) -> None:

@@ -13,7 +13,7 @@ from filelock import FileLock
 
 from annotator.actions import jobs, running
 from annotator.backups import upgrading
-from annotator.backups.schema import Schema
+from annotator.backups.schema import Schema, counters_kept
 from annotator.models import Job, Project
 from modelsvc.errors import UserError
 from modelsvc.progress import Progress
@@ -96,7 +96,8 @@ def migrate() -> None:
             if schema.applied and connection.vendor == "sqlite":
                 copy = upgrading.copy_before(pending[0])
                 print(f"Upgrading the database. A copy of it as it was is in {copy}.", file=sys.stderr)
-            call_command("migrate", verbosity=0, skip_checks=True)
+            with counters_kept():
+                call_command("migrate", verbosity=0, skip_checks=True)
 
 
 def find_project(name: str) -> Project | None:

@@ -154,7 +154,7 @@ def test_a_full_disk_in_training_leaves_the_previous_model_in_use(tmp_path):
     env = released(tmp_path)
     before = inside(env, "exports()"), stored_files(env)
     # Enough for the database, but not for the weights.
-    cramped, arguments = with_room_for(1_500_000), ("--segmenter", "none", "--tagger", "bilstm")
+    cramped, arguments = with_room_for(1_500_000), ("--segmenter", "crnn", "--tagger", "none")
     done = turnmark(env, "train", PROJECT, *arguments, check=False, program=cramped)
     assert (done.returncode, "The disk has no room" in done.stderr) == (1, True)
     inside(env, "forget_proposals()")
