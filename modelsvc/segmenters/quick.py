@@ -86,9 +86,7 @@ def _features(
 
 
 def learn(earlier: Segmenter, examples: Sequence[Example], progress: Progress) -> QuickSegmenter:
-    # While coders join by code too, there is nothing to learn here: the tagger places the boundaries.
-    if joins := bool(earlier.tuned.get("joins")) and joins_thoughts(examples):
-        examples = []
+    joins = bool(earlier.tuned.get("joins")) and joins_thoughts(examples)
     reading, learning = divide(progress, 4, 1)
     places = [place for own in _places(earlier, [e.passages for e in examples], reading) for place in own]
     cues = common_cues(list(_cues(places)))
@@ -97,6 +95,9 @@ def learn(earlier: Segmenter, examples: Sequence[Example], progress: Progress) -
     shares = np.array(
         [np.mean([at in cuts for cuts in passage.cuts]) for passage, at, _ in places], np.float32
     )
+    if joins:
+        # The tagger takes back the sentence ends that coders pass over, so only missed cuts are learned.
+        shares[[chance >= earlier.tuned["threshold"] for _, _, chance in places]] = 1
     counts = np.concatenate([1 - shares, shares])
     labels, rows = np.divmod(np.flatnonzero(counts), max(len(places), 1))
     weights = fit_offsets(

@@ -78,5 +78,6 @@ def test_a_model_that_nothing_beats_stays(first):
 @pytest.mark.usefixtures("quick_only")
 def test_after_the_same_sessions_are_recoded_its_method_is_fitted_afresh(outdated):
     earlier = train(conversations(3), STUDY, AUTO, None).segmenter
+    assert earlier
     present = Present(earlier, seen={"s0", "s1", "s2"}, outdated=outdated)
     assert bool(train(conversations(3), STUDY, AUTO, None, present=present).segmenter) == outdated
