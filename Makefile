@@ -1,15 +1,21 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test test-postgresql lint
+.PHONY: run test test-database test-rest test-postgresql lint
 
 run: .venv/installed
 	$(BIN)/turnmark serve --demo
 
-test test-postgresql lint: .venv/installed-dev node_modules/.package-lock.json
+test-database test-rest test-postgresql lint: .venv/installed-dev node_modules/.package-lock.json
 
-test:
-	$(BIN)/pytest
+# In two parts, so that `make --jobs 2` can run them side by side.
+test: test-database test-rest
+
+test-database:
+	$(BIN)/pytest -m database
+
+test-rest:
+	$(BIN)/pytest -m 'not database'
 
 # The tests that use the database, again on a throwaway PostgreSQL, but for those of the editor's own behaviour.
 test-postgresql:
