@@ -1,6 +1,6 @@
 """The quick learner's segmenter: it moves another segmenter's chances towards the coders' habits."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -22,8 +22,8 @@ from modelsvc.tokens import fold, split_words
 
 # The chance that the other segmenter is taken to give a mark of punctuation that it passed over.
 PASSED_OVER = 0.002
-# How far its words, and the other segmenter's logit and the constant, are trusted.
-TRUST_IN_WORDS, TRUST_IN_SCALE = 1.5, 1.0
+# How far its words are trusted, beside the other segmenter's logit and the constant.
+TRUST_IN_WORDS = 1.5
 REACH = 40
 
 # A passage, a position in it, and the other segmenter's chance of a boundary there.
@@ -38,7 +38,7 @@ class QuickSegmenter:
     def gaps(self, sessions: Sequence[Sequence[Passage]], progress: Progress) -> list[list[Gaps]]:
         found = _places(self.earlier, sessions, progress)
         places = [place for own in found for place in own]
-        blocks, prior = _features(self.earlier, places, self.cues)
+        blocks, prior = _features(self.earlier, places, _cues(places), self.cues)
         chances = iter(expit(np.diff(prior + product(blocks, self.weights))[:, 0]).tolist())
         gaps = iter([[(at, next(chances)) for _, at, _ in own] for own in found])
         return [list(islice(gaps, len(passages))) for passages in sessions]
@@ -76,12 +76,12 @@ def _cues(places: Sequence[Place]) -> Iterator[list[str]]:
 
 
 def _features(
-    earlier: Segmenter, places: Sequence[Place], cues: dict[str, float]
+    earlier: Segmenter, places: Sequence[Place], rows: Iterable[list[str]], cues: dict[str, float]
 ) -> tuple[Blocks, np.ndarray]:
     logits = logit(np.clip([chance for _, _, chance in places], PASSED_OVER, 1 - PASSED_OVER))
     logits = (logits - logit(earlier.tuned["threshold"])).astype(np.float32)
     scale = np.stack([logits / 4, np.ones_like(logits)], 1)
-    blocks = [cue_matrix(_cues(places), cues) * TRUST_IN_WORDS, scale * TRUST_IN_SCALE]
+    blocks = [cue_matrix(rows, cues) * TRUST_IN_WORDS, scale]
     return blocks, np.stack([np.zeros_like(logits), logits], 1)
 
 
@@ -89,8 +89,9 @@ def learn(earlier: Segmenter, examples: Sequence[Example], progress: Progress) -
     joins = bool(earlier.tuned.get("joins")) and joins_thoughts(examples)
     reading, learning = divide(progress, 4, 1)
     places = [place for own in _places(earlier, [e.passages for e in examples], reading) for place in own]
-    cues = common_cues(list(_cues(places)))
-    blocks, prior = _features(earlier, places, cues)
+    around = list(_cues(places))
+    cues = common_cues(around)
+    blocks, prior = _features(earlier, places, around, cues)
     # Each place twice: as a boundary for the share of its codings that cut there, and as none for the rest.
     shares = np.array(
         [np.mean([at in cuts for cuts in passage.cuts]) for passage, at, _ in places], np.float32
