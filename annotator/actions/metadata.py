@@ -9,8 +9,8 @@ from django.template.defaultfilters import pluralize
 
 from annotator.actions import audit, derived, masked_terms
 from annotator.formats.errors import FormatError, quoted
-from annotator.formats.metadata import read_metadata
-from annotator.formats.spelling import folded
+from annotator.formats.tables.metadata import read_metadata
+from annotator.formats.values.spelling import folded
 from annotator.models import Act, Project, Session
 
 IDS_SHOWN = 10

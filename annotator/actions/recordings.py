@@ -11,7 +11,7 @@ from django.db import transaction
 
 from annotator.actions import audit
 from annotator.formats.errors import quoted
-from annotator.formats.spelling import folded
+from annotator.formats.values.spelling import folded
 from annotator.models import Act, Project, Session
 from annotator.models.sessions import RECORDING_TYPES
 from annotator.storage import store

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from annotator.formats import limits
-from annotator.formats.spelling import folded
+from annotator.formats.values.spelling import folded
 from modelsvc.errors import UserError
 
 GROUPINGS = {"thread": "A session for each thread", "correspondent": "A session for each correspondent"}

@@ -12,9 +12,16 @@ from annotator.formats import codebook_scores, limits
 from annotator.formats.errors import FormatError, Invalid, located, quoted
 from annotator.formats.refusals import other_kind
 from annotator.formats.source import Source
-from annotator.formats.speakers import guess_role
-from annotator.formats.spreadsheet import Table, csv_bytes, find_table, sheets_of, whole_number, yes_or_no
+from annotator.formats.tables.spreadsheet import (
+    Table,
+    csv_bytes,
+    find_table,
+    sheets_of,
+    whole_number,
+    yes_or_no,
+)
 from annotator.formats.validity import LARGEST_RATING, check_name, check_text
+from annotator.formats.values.speakers import guess_role
 from modelsvc.analysis.scheme import Group, Score
 from modelsvc.corpus import role_allows
 from modelsvc.errors import UserError

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Mapping
 
 from annotator.formats import limits
 from annotator.formats.errors import Invalid, quoted
-from annotator.formats.spreadsheet import yes_or_no
+from annotator.formats.tables.spreadsheet import yes_or_no
 from annotator.formats.validity import check_name
 from modelsvc.analysis.scheme import CALCULATIONS, PER_VOLLEY, Group, Score, Terms, check_score
 from modelsvc.errors import UserError

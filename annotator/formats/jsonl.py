@@ -7,9 +7,9 @@ from typing import Any
 
 import orjson
 
+from annotator.formats.containers.json_values import Shape, json_values, pair
 from annotator.formats.context import Context
 from annotator.formats.errors import Invalid, located, quoted
-from annotator.formats.json_values import Shape, json_values, pair
 from annotator.formats.source import Found, Source
 from modelsvc.corpus import CodeRoles, Coding, Message, Segment, Session
 

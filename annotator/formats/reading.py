@@ -8,21 +8,22 @@ from itertools import chain
 from types import MappingProxyType
 from typing import BinaryIO, Protocol
 
-from annotator.formats import jsonl, limits, segment_table, switchboard, utterance_table
-from annotator.formats.archives import plain_files
+from annotator.formats import jsonl, limits
 from annotator.formats.choices import Choices
 from annotator.formats.coded import doccano, label_studio, refi
+from annotator.formats.containers.archives import plain_files
 from annotator.formats.errors import FormatError, Invalid, located
 from annotator.formats.mail import mime, outlook, pasted
 from annotator.formats.mail.letters import Letter
 from annotator.formats.mail.threads import Mail
-from annotator.formats.people import Person
 from annotator.formats.refusals import other_kind
 from annotator.formats.source import Found, Source
-from annotator.formats.spelling import folded
-from annotator.formats.spreadsheet import sheets_of
+from annotator.formats.tables import segment_table, switchboard, utterance_table
+from annotator.formats.tables.spreadsheet import sheets_of
 from annotator.formats.transcripts import captions, chat, elan, plain, textgrid, transcriber, whisper, word
 from annotator.formats.validity import check_session, check_text
+from annotator.formats.values.people import Person
+from annotator.formats.values.spelling import folded
 from modelsvc.corpus import ROLES, CodeRoles
 from modelsvc.progress import Progress, silent
 

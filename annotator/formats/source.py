@@ -11,7 +11,7 @@ from charset_normalizer import from_bytes
 
 from annotator.formats import limits
 from annotator.formats.errors import FormatError
-from annotator.formats.people import Person
+from annotator.formats.values.people import Person
 from modelsvc.corpus import Session
 
 

@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from annotator.formats import conll, jsonl, printable, segment_table
+from annotator.formats import jsonl
 from annotator.formats.bundle import packing
 from annotator.formats.coded import refi_writer
 from annotator.formats.context import Context
-from annotator.formats.tables import session_rows, side_by_side, workbook, xlsx
+from annotator.formats.one_way import conll, printable
+from annotator.formats.tables import segment_table, session_rows, side_by_side, workbook, xlsx
 from annotator.formats.transcripts import elan, textgrid
 from modelsvc.corpus import Session
 

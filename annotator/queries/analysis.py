@@ -12,8 +12,8 @@ import orjson
 from django.db.models import Q
 
 from annotator import access
-from annotator.formats.columns import HEADINGS
-from annotator.formats.spreadsheet import column_key
+from annotator.formats.tables.columns import HEADINGS
+from annotator.formats.tables.spreadsheet import column_key
 from annotator.models import (
     Coding,
     GroupComparison,

@@ -6,7 +6,7 @@ from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404
 
 from annotator import access
-from annotator.formats.agreement_workbook import workbook_bytes
+from annotator.formats.one_way.agreement_workbook import workbook_bytes
 from annotator.formats.tables.xlsx import CONTENT_TYPE
 from annotator.models import AgreementReport, Code, Member, Role
 from annotator.queries import agreement

@@ -8,7 +8,7 @@ from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import render
 
 from annotator import access
-from annotator.formats.spreadsheet import csv_bytes
+from annotator.formats.tables.spreadsheet import csv_bytes
 from annotator.models import Act, AuditEvent, Member, Project, Role
 from annotator.queries import audit
 from annotator.views.listing import Filters, any_of, listing

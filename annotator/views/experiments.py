@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST
 
 from annotator import access
 from annotator.actions import training, vector_files
-from annotator.formats.spreadsheet import csv_bytes
+from annotator.formats.tables.spreadsheet import csv_bytes
 from annotator.models import Experiment, Member, Role, VectorFile
 from annotator.queries import corpus
 from annotator.queries.codebook import ProjectCodes

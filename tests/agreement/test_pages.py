@@ -7,7 +7,7 @@ from django.template.loader import render_to_string
 from django.utils import timezone
 from python_calamine import CalamineWorkbook
 
-from annotator.formats.agreement_workbook import workbook_bytes
+from annotator.formats.one_way.agreement_workbook import workbook_bytes
 from annotator.models import AgreementReport
 from annotator.queries import agreement
 from modelsvc.agreement import wording

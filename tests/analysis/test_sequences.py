@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scipy.stats import chi2_contingency, fisher_exact
 from statsmodels.stats.contingency_tables import Table, Table2x2
 
-from annotator.formats.sdis import sdis_bytes
+from annotator.formats.one_way.sdis import sdis_bytes
 from modelsvc.analysis.chains import chain_of, transitions
 from modelsvc.analysis.sequences import analyse
 from tests.analysis.made_up import coded

@@ -5,10 +5,10 @@ from hypothesis import strategies as st
 from annotator.formats.choices import Choices
 from annotator.formats.masking.masker import Masker
 from annotator.formats.masking.placeholders import Placeholders
-from annotator.formats.people import Person
 from annotator.formats.source import Found
-from annotator.formats.turns import join_pieces
+from annotator.formats.tables.turns import join_pieces
 from annotator.formats.validity import check_session
+from annotator.formats.values.people import Person
 from modelsvc.corpus import Coding, Message, Session
 from tests.formats.files import coded
 

@@ -3,7 +3,7 @@ import io
 
 import pytest
 
-from annotator.formats.spreadsheet import csv_bytes
+from annotator.formats.tables.spreadsheet import csv_bytes
 from modelsvc.corpus import Coding, Message, Segment, Session
 from tests.formats.files import coded, read, refusal, said, write
 

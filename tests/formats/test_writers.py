@@ -12,9 +12,9 @@ import pandas as pd
 import pytest
 
 from annotator.formats.bundle.splits import split_sessions
+from annotator.formats.containers.zipping import zipped
 from annotator.formats.tables import xlsx
 from annotator.formats.writing import WRITERS
-from annotator.formats.zipping import zipped
 from modelsvc.corpus import Coding, Message, Segment, Session
 from tests.formats.files import context_for, read, refusal, write
 from tests.formats.test_properties import random_sessions

@@ -5,16 +5,16 @@ from collections.abc import Iterable, Iterator
 
 import orjson
 
-from annotator.formats import jsonl, segment_table
-from annotator.formats.agreement_workbook import workbook_bytes
+from annotator.formats import jsonl
 from annotator.formats.bundle.census import Census
 from annotator.formats.bundle.datasheet import datasheet
 from annotator.formats.bundle.splits import SPLITS, participant_of, split_sessions
 from annotator.formats.codebook import write_codebook
+from annotator.formats.containers.zipping import zipped
 from annotator.formats.context import Context
-from annotator.formats.spreadsheet import csv_bytes
-from annotator.formats.tables import session_rows
-from annotator.formats.zipping import zipped
+from annotator.formats.one_way.agreement_workbook import workbook_bytes
+from annotator.formats.tables import segment_table, session_rows
+from annotator.formats.tables.spreadsheet import csv_bytes
 from modelsvc.agreement.shapes import Report
 from modelsvc.agreement.wording import bases
 from modelsvc.corpus import Session

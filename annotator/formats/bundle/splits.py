@@ -5,9 +5,9 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 
-from annotator.formats.columns import HEADINGS
-from annotator.formats.spelling import folded
-from annotator.formats.spreadsheet import column_key
+from annotator.formats.tables.columns import HEADINGS
+from annotator.formats.tables.spreadsheet import column_key
+from annotator.formats.values.spelling import folded
 from modelsvc.corpus import Session
 
 SPLITS = ("train", "dev", "test")

@@ -8,7 +8,7 @@ from annotator.formats.coded.counting import RECOUNTED, likeliest_counting, reco
 from annotator.formats.coded.documents import UNNAMED_CODER, Document, Notices, Span, Work
 from annotator.formats.coded.records import Record, an_object, as_position, as_text, objects
 from annotator.formats.coded.sessions import sessions
-from annotator.formats.json_values import json_values
+from annotator.formats.containers.json_values import json_values
 from annotator.formats.source import Found, Source
 from modelsvc.corpus import CodeRoles
 

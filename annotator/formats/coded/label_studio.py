@@ -10,10 +10,10 @@ from annotator.formats.coded.label_studio_results import is_about_text, read_wor
 from annotator.formats.coded.records import Record, an_object, as_text, field_for, objects
 from annotator.formats.coded.sessions import sessions
 from annotator.formats.coded.turns import NO_SPEAKER
+from annotator.formats.containers.json_values import json_values
 from annotator.formats.errors import quoted
-from annotator.formats.json_values import json_values
 from annotator.formats.source import Found, Source
-from annotator.formats.speakers import guess_role
+from annotator.formats.values.speakers import guess_role
 from modelsvc.corpus import CodeRoles, Message
 
 ADDRESS = re.compile(r"\s*([a-z0-9-]+://|/data/)\S*\s*")

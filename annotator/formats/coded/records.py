@@ -11,13 +11,13 @@ from typing import Any
 from annotator.formats.coded.documents import Document, Notices, Turn
 from annotator.formats.coded.sessions import spread_labels
 from annotator.formats.coded.turns import find_turns, turn
-from annotator.formats.columns import HEADINGS
+from annotator.formats.containers.json_values import json_values
 from annotator.formats.errors import FormatError, quoted
-from annotator.formats.json_values import json_values
 from annotator.formats.jsonl import recognises as looks_like_json
 from annotator.formats.source import Source
-from annotator.formats.speakers import guess_role
-from annotator.formats.spreadsheet import column_key
+from annotator.formats.tables.columns import HEADINGS
+from annotator.formats.tables.spreadsheet import column_key
+from annotator.formats.values.speakers import guess_role
 
 Record = dict[str, Any]
 RELATION = "Left out: a relation between spans"

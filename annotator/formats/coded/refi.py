@@ -13,9 +13,9 @@ from annotator.formats.coded.refi_turns import marked_turns
 from annotator.formats.coded.refi_writer import EXPORTER, KIND_VARIABLE, SKIPPED, TURNS
 from annotator.formats.coded.sessions import sessions
 from annotator.formats.coded.turns import find_turns
+from annotator.formats.containers.xml import Element
 from annotator.formats.context import coder_and_kind
 from annotator.formats.source import Found, Source
-from annotator.formats.xml import Element
 from modelsvc.corpus import SESSION_KINDS, CodeRoles
 
 TEXT_HOLDERS = ("Transcript", "Representation")

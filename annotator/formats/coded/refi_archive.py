@@ -8,9 +8,9 @@ from contextlib import contextmanager
 from pathlib import PureWindowsPath
 
 from annotator.formats import limits
-from annotator.formats.archives import DAMAGE, Allowance, part_names, read_part
+from annotator.formats.containers.archives import DAMAGE, Allowance, part_names, read_part
+from annotator.formats.containers.xml import Element, parse_xml
 from annotator.formats.source import Source
-from annotator.formats.xml import Element, parse_xml
 
 BOMS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 

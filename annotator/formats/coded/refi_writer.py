@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 import orjson
 
+from annotator.formats.containers.xml import xml_safe
+from annotator.formats.containers.zipping import Content, zipped_paths
 from annotator.formats.context import Context, coder_title
-from annotator.formats.xml import xml_safe
-from annotator.formats.zipping import Content, zipped_paths
 from modelsvc.corpus import Coding, Message, Session
 
 # The standard knows no turns, so they are codes too, under this one. Queries by speaker then work.

@@ -7,10 +7,10 @@ from itertools import pairwise
 
 from annotator.formats.coded.documents import Turn
 from annotator.formats.errors import Invalid
-from annotator.formats.speakers import guess_role
-from annotator.formats.spelling import usual_spellings
-from annotator.formats.times import CLOCK, seconds
 from annotator.formats.transcripts.lines import Line, header_length, read_lines, turn_starts
+from annotator.formats.values.speakers import guess_role
+from annotator.formats.values.spelling import usual_spellings
+from annotator.formats.values.times import CLOCK, seconds
 from modelsvc.corpus import Message, trim
 
 NO_SPEAKER = "Text"

@@ -3,8 +3,8 @@
 import re
 from datetime import datetime
 
-from annotator.formats.people import words_of
-from annotator.formats.times import DAY_AND_MONTH
+from annotator.formats.values.people import words_of
+from annotator.formats.values.times import DAY_AND_MONTH
 
 MONTHS = (
     "jan january januar janvier janv enero ene januari gennaio gen janeiro",

@@ -9,8 +9,8 @@ from annotator.formats.mail.headings import QUOTE_MARKS, Heading, heading_at
 from annotator.formats.mail.letters import Letter, Party, parties, party
 from annotator.formats.mail.quoting import before_history
 from annotator.formats.mail.signatures import is_name, signed_name
-from annotator.formats.people import Person, name_words
-from annotator.formats.speakers import guess_role
+from annotator.formats.values.people import Person, name_words
+from annotator.formats.values.speakers import guess_role
 
 UNKNOWN = "Unknown sender"
 HUB_SHARE = 0.7

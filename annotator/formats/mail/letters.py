@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from annotator.formats.mail.quoting import not_codable
-from annotator.formats.people import words_of
+from annotator.formats.values.people import words_of
 from modelsvc.corpus import Span, codable_spans
 
 ADDRESS = re.compile(r"[^\s<>()\[\],;:\"'@][^\s<>()\[\],;:\"@]{0,80}@[\w-]+(?:\.[\w-]+)*")

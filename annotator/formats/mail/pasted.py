@@ -13,8 +13,8 @@ from annotator.formats.mail.letters import Letter, one_line, parties, party, tid
 from annotator.formats.mail.markup import html_text
 from annotator.formats.mail.quoting import not_codable
 from annotator.formats.source import Source
-from annotator.formats.times import day_comes_first
 from annotator.formats.transcripts import plain
+from annotator.formats.values.times import day_comes_first
 
 GREETING = re.compile(r"(?i:hi|hello|dear|hey|hallo|liebe|bonjour|hola)\b[^:\n]{0,40}\n")
 LABEL = re.compile(r"(?:[\[(][^\])]{1,30}[\])] ?)?([^\W\d][\w .'-]{0,30}):\s")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from annotator.formats.mail.headings import RULE
-from annotator.formats.people import PARTICLES, name_words
+from annotator.formats.values.people import PARTICLES, name_words
 
 DEVICE = (
     r"(?:iphone|ipad|ipod|android|blackberry|samsung|galaxy|huawei|(?:smart|cell ?)?phone|mobile?|tablet"

@@ -6,8 +6,8 @@ from dataclasses import replace
 from annotator.formats.mail.directory import Directory, stated_role
 from annotator.formats.mail.letters import Letter, Party, parties, party, tidy
 from annotator.formats.mail.quoting import not_codable
-from annotator.formats.people import names_somebody
 from annotator.formats.source import Found
+from annotator.formats.values.people import names_somebody
 from modelsvc.corpus import Message, codable_spans
 
 

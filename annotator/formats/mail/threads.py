@@ -10,9 +10,9 @@ from annotator.formats.mail.directory import Directory, stated_role
 from annotator.formats.mail.letters import Letter
 from annotator.formats.mail.pasted import unfolded
 from annotator.formats.mail.quoting import before_history, essence, with_inline_answers
-from annotator.formats.people import Person
 from annotator.formats.source import Found
-from annotator.formats.spelling import folded
+from annotator.formats.values.people import Person
+from annotator.formats.values.spelling import folded
 from modelsvc.corpus import Message, Session, codable_spans
 
 OPPOSITE = {"provider": "client", "client": "provider"}

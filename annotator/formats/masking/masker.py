@@ -11,9 +11,9 @@ from annotator.formats.masking.names import Named, Names, capitalised, introduce
 from annotator.formats.masking.patterns import Hit, contact_details, phrase_pattern
 from annotator.formats.masking.placeholders import Placeholders
 from annotator.formats.masking.terms import EarlierTerms
-from annotator.formats.people import Person, names_somebody
 from annotator.formats.source import Found
-from annotator.formats.spelling import folded
+from annotator.formats.values.people import Person, names_somebody
+from annotator.formats.values.spelling import folded
 from modelsvc.corpus import Coding, Session, trim
 from modelsvc.rewriting import Replacement, Rewrite, rewrite_session
 

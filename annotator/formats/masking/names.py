@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from annotator.formats.masking.patterns import UNSPACED, phrase_pattern
-from annotator.formats.people import GENERIC, PARTICLES, Person, name_words, plain, words_of
+from annotator.formats.values.people import GENERIC, PARTICLES, Person, name_words, plain, words_of
 
 # Names that are also everyday words. They count only with a capital, and where a name could stand.
 EVERYDAY_WORDS = """an april art august autumn baker ball banks bell berry best bill bird black blue bob

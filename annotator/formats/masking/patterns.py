@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from annotator.formats.times import DAY_AND_MONTH
+from annotator.formats.values.times import DAY_AND_MONTH
 
 EMAIL = re.compile(
     r"(?<![\w.+%-])(?<!cid:)[\w+%-][\w.+%'-]{0,80}(?:@[\w-]+(?:\.[\w-]+)+"

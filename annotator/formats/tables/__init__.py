@@ -1,1 +1,1 @@
-"""Tables of sessions and their codings."""
+"""CSV and Excel, read and written: utterances, segments, sessions and metadata."""

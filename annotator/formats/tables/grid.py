@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from annotator.formats.context import Context
-from annotator.formats.spreadsheet import csv_bytes
+from annotator.formats.tables.spreadsheet import csv_bytes
 from modelsvc.corpus import Session
 
 META, RATING = "meta:", "rating:"

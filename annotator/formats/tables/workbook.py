@@ -3,9 +3,8 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 
-from annotator.formats import segment_table
 from annotator.formats.context import Context
-from annotator.formats.tables import session_rows, side_by_side
+from annotator.formats.tables import segment_table, session_rows, side_by_side
 from annotator.formats.tables.grid import Grid
 from annotator.formats.tables.xlsx import CELL_CHARACTERS, Workbook
 from modelsvc.agreement.wording import count

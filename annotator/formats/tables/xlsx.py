@@ -7,8 +7,8 @@ from itertools import chain, count, islice, product
 from string import ascii_uppercase
 from typing import Any, NamedTuple
 
+from annotator.formats.containers.zipping import Content, zipped_paths
 from annotator.formats.tables.grid import Grid
-from annotator.formats.zipping import Content, zipped_paths
 
 SHEET_ROWS = 1_048_576
 CELL_CHARACTERS = 32_767

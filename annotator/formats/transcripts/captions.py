@@ -8,8 +8,6 @@ from dataclasses import replace
 from itertools import pairwise
 
 from annotator.formats.source import Found, Source
-from annotator.formats.speakers import guess_role
-from annotator.formats.spelling import usual_spellings
 from annotator.formats.transcripts.cues import TIMING, Cue, read_cues, without_repeats
 from annotator.formats.transcripts.lines import is_field, looks_like_a_name
 from annotator.formats.transcripts.markup import is_sound
@@ -22,6 +20,8 @@ from annotator.formats.transcripts.speech import (
     transcript,
     turns,
 )
+from annotator.formats.values.speakers import guess_role
+from annotator.formats.values.spelling import usual_spellings
 from modelsvc.corpus import CodeRoles, Message
 
 VOICE = re.compile(r"<v(?:\.[^\s<>]{0,100})?\s([^<>]{0,200})>")

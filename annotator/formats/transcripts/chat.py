@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from annotator.formats import limits
 from annotator.formats.source import Found, Source
-from annotator.formats.speakers import guess_role
 from annotator.formats.transcripts.markup import chat_words
 from annotator.formats.transcripts.speech import (
     aside,
@@ -18,6 +17,7 @@ from annotator.formats.transcripts.speech import (
     transcript,
     turns,
 )
+from annotator.formats.values.speakers import guess_role
 from modelsvc.corpus import CodeRoles, Message
 
 OPENING = re.compile(r"^(@(UTF8|Begin)\s*$|@Participants:|\*[A-Z0-9]{3}:\t)", re.MULTILINE)

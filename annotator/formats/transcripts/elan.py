@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from datetime import UTC, datetime
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from annotator.formats.containers.xml import parse_xml
 from annotator.formats.context import Context
 from annotator.formats.errors import Invalid, located, quoted
 from annotator.formats.source import Found, Source
@@ -11,7 +12,6 @@ from annotator.formats.transcripts.speech import opening, time_value
 from annotator.formats.transcripts.tier_export import RECORD, Layout, shown, write_zip
 from annotator.formats.transcripts.tier_import import from_record
 from annotator.formats.transcripts.tiers import Interval, Tier, from_tiers
-from annotator.formats.xml import parse_xml
 from modelsvc.corpus import CodeRoles, Session
 
 ROOT = "ANNOTATION_DOCUMENT"

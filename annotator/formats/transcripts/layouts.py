@@ -8,10 +8,10 @@ from itertools import pairwise
 
 from annotator.formats.errors import located
 from annotator.formats.source import Source
-from annotator.formats.speakers import guess_role
-from annotator.formats.times import day_comes_first, iso_date
 from annotator.formats.transcripts.lines import LEAD, NAME, STAMP, Line, is_field, looks_like_a_name
 from annotator.formats.transcripts.speech import UNKNOWN, is_finished
+from annotator.formats.values.speakers import guess_role
+from annotator.formats.values.times import day_comes_first, iso_date
 
 # The lines that a layout takes for the starts of turns, by their place.
 Starts = dict[int, Line]

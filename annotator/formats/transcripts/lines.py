@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from annotator.formats.speakers import guess_role
-from annotator.formats.times import CLOCK
 from annotator.formats.transcripts.speech import is_finished
+from annotator.formats.values.speakers import guess_role
+from annotator.formats.values.times import CLOCK
 
 TIMES = rf"(?>{CLOCK}(?: ?[-–] ?{CLOCK})?)"
 STAMP = rf"(?:\[{TIMES}\]|\({TIMES}\)|{TIMES})"

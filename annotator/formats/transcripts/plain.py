@@ -8,9 +8,6 @@ from itertools import groupby, islice, pairwise
 from annotator.formats import limits
 from annotator.formats.errors import FormatError, located, quoted
 from annotator.formats.source import Found, Source
-from annotator.formats.speakers import guess_role
-from annotator.formats.spelling import usual_spellings
-from annotator.formats.times import CLOCK, seconds
 from annotator.formats.transcripts.layouts import laid_out
 from annotator.formats.transcripts.lines import (
     MOST_HEADER_LINES,
@@ -22,6 +19,9 @@ from annotator.formats.transcripts.lines import (
     without_turn_numbers,
 )
 from annotator.formats.transcripts.speech import is_finished, numbered_lines, transcript
+from annotator.formats.values.speakers import guess_role
+from annotator.formats.values.spelling import usual_spellings
+from annotator.formats.values.times import CLOCK, seconds
 from modelsvc.corpus import CodeRoles, Message
 
 NAMES_A_SESSION = re.compile(r"(.* )?(title|date|session|interview|transcript|id)")

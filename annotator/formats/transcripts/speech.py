@@ -9,7 +9,7 @@ from typing import NamedTuple
 from annotator.formats import limits
 from annotator.formats.errors import Invalid, quoted
 from annotator.formats.source import Found, Source
-from annotator.formats.speakers import guess_role
+from annotator.formats.values.speakers import guess_role
 from modelsvc.corpus import Message, Session, Span, codable_spans
 
 UNKNOWN = "Unknown"

@@ -8,10 +8,10 @@ from typing import Any
 
 import orjson
 
+from annotator.formats.containers.xml import xml_safe
+from annotator.formats.containers.zipping import zipped
 from annotator.formats.context import Context, coder_title
 from annotator.formats.transcripts.tiers import Interval, Tier
-from annotator.formats.xml import xml_safe
-from annotator.formats.zipping import zipped
 from modelsvc.corpus import Coding, Message, Segment, Session, Span
 
 RECORD = "Turnmark record"

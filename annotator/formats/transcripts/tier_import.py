@@ -9,8 +9,8 @@ from typing import Any
 import orjson
 
 from annotator.formats import limits
+from annotator.formats.containers.json_values import Shape, pair
 from annotator.formats.errors import Invalid, located, quoted
-from annotator.formats.json_values import Shape, pair
 from annotator.formats.source import Found, Source
 from annotator.formats.transcripts.tier_export import ABOUT_TIMES, NEXT_WORD, RECORD, flat
 from annotator.formats.transcripts.tiers import Interval, Tier, label_at

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
+from annotator.formats.containers.xml import Element, parse_xml
 from annotator.formats.errors import Invalid, located, quoted
 from annotator.formats.source import Found, Source
 from annotator.formats.transcripts.markup import spoken_words, uses_analysts_marks
@@ -15,7 +16,6 @@ from annotator.formats.transcripts.speech import (
     transcript,
     turns,
 )
-from annotator.formats.xml import Element, parse_xml
 from modelsvc.corpus import CodeRoles, Message
 
 LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"

@@ -8,13 +8,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby, pairwise, zip_longest
 
-from annotator.formats import limits, utterance_table
-from annotator.formats.columns import is_header, names_codes
+from annotator.formats import limits
 from annotator.formats.errors import quoted
 from annotator.formats.mail import pasted
 from annotator.formats.mail.letters import Letter
 from annotator.formats.source import Found, Source
-from annotator.formats.spreadsheet import column_key
+from annotator.formats.tables import utterance_table
+from annotator.formats.tables.columns import is_header, names_codes
+from annotator.formats.tables.spreadsheet import column_key
 from annotator.formats.transcripts import captions, plain
 from annotator.formats.transcripts.lines import STAMP, Line, is_field, read_lines
 from annotator.formats.transcripts.speech import is_finished

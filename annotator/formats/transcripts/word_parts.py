@@ -5,9 +5,9 @@ import zipfile
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
-from annotator.formats.archives import DAMAGE, part_names, read_part
+from annotator.formats.containers.archives import DAMAGE, part_names, read_part
+from annotator.formats.containers.xml import parse_xml
 from annotator.formats.source import Source
-from annotator.formats.xml import parse_xml
 
 Table = list[list[str]]
 

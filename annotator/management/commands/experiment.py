@@ -8,7 +8,7 @@ from django.conf import settings
 from django.core.files import File
 
 from annotator.actions import training, vector_files
-from annotator.formats.spreadsheet import csv_bytes
+from annotator.formats.tables.spreadsheet import csv_bytes
 from annotator.management import base
 from modelsvc.errors import UserError
 from modelsvc.experiments import results

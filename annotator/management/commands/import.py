@@ -13,8 +13,8 @@ from annotator.formats.codebook import BUILT_IN
 from annotator.formats.errors import quoted
 from annotator.formats.reading import File
 from annotator.formats.source import Source
-from annotator.formats.spelling import folded
-from annotator.formats.spreadsheet import column_key
+from annotator.formats.tables.spreadsheet import column_key
+from annotator.formats.values.spelling import folded
 from annotator.management import base
 from annotator.models import Project
 from modelsvc.errors import UserError

@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 from django import forms
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 
-from annotator.formats.sdis import sdis_bytes
+from annotator.formats.one_way.sdis import sdis_bytes
 from annotator.models import Member, Role
 from annotator.queries import analysis
 from annotator.queries.analysis import Selection

@@ -1,6 +1,6 @@
 import pytest
 
-from annotator.formats.speakers import guess_role
+from annotator.formats.values.speakers import guess_role
 from tests.formats.files import notices, read, refusal, said
 
 TURNS = [

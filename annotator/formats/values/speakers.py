@@ -2,7 +2,7 @@
 
 import re
 
-from annotator.formats.spelling import folded
+from annotator.formats.values.spelling import folded
 
 ROLE_WORDS = {
     "provider": "provider therapist psychotherapist physiotherapist coach ecoach counsellor counselor "

@@ -7,13 +7,13 @@ from dataclasses import replace
 from functools import partial
 from itertools import groupby, pairwise
 
-from annotator.formats.columns import chosen_by_key, is_header
 from annotator.formats.errors import FormatError, quoted
 from annotator.formats.mail.tabled import as_mail
 from annotator.formats.source import Found, Source
-from annotator.formats.spreadsheet import Table, find_table, sheet_table, sheets_of
-from annotator.formats.turns import join_pieces
-from annotator.formats.utterances import Utterance, Utterances
+from annotator.formats.tables.columns import chosen_by_key, is_header
+from annotator.formats.tables.spreadsheet import Table, find_table, sheet_table, sheets_of
+from annotator.formats.tables.turns import join_pieces
+from annotator.formats.tables.utterances import Utterance, Utterances
 from modelsvc.corpus import CodeRoles, Coding, Message, Segment, Session
 
 UNNAMED_CODER = "imported"

@@ -8,7 +8,7 @@ from datetime import date, datetime, time, timedelta
 from typing import Any, NamedTuple
 
 from annotator.formats import limits
-from annotator.formats.archives import DAMAGE, part_names
+from annotator.formats.containers.archives import DAMAGE, part_names
 from annotator.formats.source import Source
 
 # A cell with something in it. One that only has a colour closes its own tag.

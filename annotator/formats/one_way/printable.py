@@ -16,7 +16,7 @@ POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 
 
 def write(sessions: Iterable[Session], context: Context) -> Iterator[bytes]:
-    style = (files("annotator.formats") / "printable.css").read_text(encoding="utf-8")
+    style = (files("annotator.formats.one_way") / "printable.css").read_text(encoding="utf-8")
     yield (
         '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
         f'<meta http-equiv="Content-Security-Policy" content="{POLICY}">'

@@ -11,7 +11,7 @@ from itertools import chain, islice
 from annotator.formats import limits
 from annotator.formats.errors import Invalid, quoted
 from annotator.formats.source import Source
-from annotator.formats.workbook import Sheet, is_workbook, read_sheets
+from annotator.formats.tables.xlsx_cells import Sheet, is_workbook, read_sheets
 
 # A spreadsheet would run these as formulas. Apostrophes count too, so that the guard can be undone.
 FORMULA = re.compile(r"'*(\s*[=+\-@＝＋－＠]|[\t\r])")

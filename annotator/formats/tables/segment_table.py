@@ -7,13 +7,13 @@ from typing import Any
 
 import orjson
 
+from annotator.formats.containers.json_values import pair
 from annotator.formats.context import Context
 from annotator.formats.errors import Invalid, located, quoted
-from annotator.formats.json_values import pair
 from annotator.formats.source import Found, Source
-from annotator.formats.spreadsheet import Table, find_table, whole_number, yes_or_no
 from annotator.formats.tables.grid import META, RATING, Grid, session_cells, session_columns
-from annotator.formats.times import seconds
+from annotator.formats.tables.spreadsheet import Table, find_table, whole_number, yes_or_no
+from annotator.formats.values.times import seconds
 from modelsvc.corpus import CodeRoles, Coding, Message, Segment, Session, by_message
 
 MAIN_COLUMNS = ["message", "speaker", "role", "start_time", "end_time", "coder", "kind", "start", "end"]

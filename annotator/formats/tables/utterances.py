@@ -8,19 +8,19 @@ from datetime import UTC, datetime
 from itertools import chain, pairwise
 
 from annotator.formats import limits
-from annotator.formats.columns import (
+from annotator.formats.errors import Invalid, located, quoted
+from annotator.formats.tables.columns import (
     chosen_by_column,
     guess_columns,
     is_email,
     names_codes,
     rows_within_limit,
 )
-from annotator.formats.errors import Invalid, located, quoted
-from annotator.formats.speakers import guess_role
-from annotator.formats.spelling import folded, usual_spellings
-from annotator.formats.spreadsheet import Table
-from annotator.formats.times import day_comes_first, iso_date, seconds
+from annotator.formats.tables.spreadsheet import Table
 from annotator.formats.validity import check_name, check_text
+from annotator.formats.values.speakers import guess_role
+from annotator.formats.values.spelling import folded, usual_spellings
+from annotator.formats.values.times import day_comes_first, iso_date, seconds
 from modelsvc.corpus import CodeRoles, Message
 
 # A lower-case “na” is not here: it is a dialogue act.

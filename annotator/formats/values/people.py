@@ -5,7 +5,7 @@ import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
 
-from annotator.formats.speakers import ROLE_OF_WORD
+from annotator.formats.values.speakers import ROLE_OF_WORD
 
 TITLES = "mr mrs ms miss mx dr prof professor sir herr frau mme mlle sr sra jr phd md rn rd msc bsc mph lcsw"
 PARTICLES = "van von der den de del della di da du la le el al bin ibn ter ten dos"

@@ -8,8 +8,8 @@ from itertools import groupby
 
 from annotator.formats.errors import located
 from annotator.formats.source import Found, Source
-from annotator.formats.spreadsheet import Table, find_table, whole_number
-from annotator.formats.turns import join_pieces
+from annotator.formats.tables.spreadsheet import Table, find_table, whole_number
+from annotator.formats.tables.turns import join_pieces
 from modelsvc.corpus import CodeRoles, Coding, Message, Segment, Session
 
 COLUMNS = {"conversation_no", "transcript_index", "act_tag", "caller", "text"}

@@ -8,8 +8,8 @@ from types import MappingProxyType
 from annotator.formats import limits
 from annotator.formats.errors import Invalid, located, quoted
 from annotator.formats.source import Source
-from annotator.formats.spreadsheet import Table, column_key
-from annotator.formats.times import is_time
+from annotator.formats.tables.spreadsheet import Table, column_key
+from annotator.formats.values.times import is_time
 
 _SESSION = "session|transcript|conversation|conv|dialogue|dialog|interview|thread|exchange|call|encounter"
 _NUMBERED = "_?(id|no|nr|num|number|index|idx|order)"

@@ -4,13 +4,13 @@ import re
 from typing import BinaryIO, NamedTuple
 
 from annotator.formats import limits
-from annotator.formats.archives import plain_files
-from annotator.formats.columns import HEADINGS
+from annotator.formats.containers.archives import plain_files
 from annotator.formats.errors import FormatError, located, quoted
 from annotator.formats.source import Source
-from annotator.formats.spelling import usual_spellings
-from annotator.formats.spreadsheet import Table, find_table
+from annotator.formats.tables.columns import HEADINGS
+from annotator.formats.tables.spreadsheet import Table, find_table
 from annotator.formats.validity import check_name, check_text
+from annotator.formats.values.spelling import usual_spellings
 
 # The surest first.
 ID_HEADINGS = (*HEADINGS["session"], "id", *HEADINGS["participant"])

@@ -1,0 +1,1 @@
+"""What many formats are wrapped in: zips, XML and JSON."""

@@ -1,0 +1,1 @@
+"""Times, names and roles, as people write them in any format."""
