@@ -9,7 +9,7 @@ from typing import TypeVar
 from uuid import UUID
 
 from django.core.exceptions import PermissionDenied
-from django.db.models import BigIntegerField, Model, Q, QuerySet
+from django.db.models import BigIntegerField, Exists, Model, OuterRef, Q, QuerySet
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
@@ -25,10 +25,11 @@ from annotator.models import (
     ResetLink,
     Role,
     Session,
+    Snapshot,
     User,
 )
 from annotator.models.accounts import Secret
-from annotator.queries import saving
+from annotator.queries import saving, worklist
 
 Row = TypeVar("Row", bound=Model)
 SecretRow = TypeVar("SecretRow", bound=Secret)
@@ -94,9 +95,15 @@ def assignment(member: Member, pk: int) -> Assignment:
 
 
 def blind_sessions(member: Member) -> QuerySet[Session]:
-    """Sessions that the member is to code, until they submit or give them back. Opening one assigns it."""
+    """Sessions that the member is to code, until they submit or give them back. Opening one assigns it.
+
+    For a reviewer who shares the coding, also those of the sample that they could still be given.
+    """
     kinds = (Coding.Kind.CODING, Coding.Kind.PRACTICE)
-    return Session.objects.filter(pk__in=member.assignments.filter(kind__in=kinds).values("session"))
+    blind = Q(pk__in=member.assignments.filter(kind__in=kinds).values("session"))
+    if member.can_review and member.also_codes:
+        blind |= Q(pk__in=worklist.sample_open_to(member).values("pk"))
+    return Session.objects.filter(blind)
 
 
 def visible_codings(member: Member) -> QuerySet[Coding]:
@@ -106,6 +113,21 @@ def visible_codings(member: Member) -> QuerySet[Coding]:
         return Coding.objects.filter(member=member).exclude(kind=Coding.Kind.ADJUDICATION)
     return Coding.objects.filter(
         Q(member=member) | ~Q(session__in=blind_sessions(member)), member__project=member.project_id
+    )
+
+
+def unblinded_by(member: Member, shown: QuerySet[Coding]) -> QuerySet[Coding]:
+    """Those of the codings whose codes the member may see, on sessions where they had seen none so far.
+
+    Whatever they submit for such a session afterwards is not independent. A parse has no codes to see.
+    """
+    is_known = Exists(member.unblindings.filter(session=OuterRef("session")))
+    has_codes = Exists(Snapshot.objects.filter(coding=OuterRef("pk"), has_codes=True))
+    return (visible_codings(member) & shown).filter(
+        ~is_known,
+        ~Q(member=member) | Q(kind=Coding.Kind.ADJUDICATION),
+        ~Q(kind__in=(Coding.Kind.PARSE, Coding.Kind.PROPOSAL)),
+        Q(imported=False) | Q(has_codes),
     )
 
 

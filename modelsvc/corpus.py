@@ -53,6 +53,8 @@ class Coding:
     ratings: Mapping[str, int] = field(default_factory=dict)
     # The coder was given a parse and could not change it, so the boundaries are not their own.
     given_boundaries: bool = False
+    # False if the coder may have known another coding of the session. Agreement passes over it.
+    independent: bool = True
 
     @property
     def has_codes(self) -> bool:

@@ -7,7 +7,7 @@ from uuid import uuid4
 from django.db import transaction
 
 from annotator import access
-from annotator.actions import assigning
+from annotator.actions import assigning, unblinding
 from annotator.models import Assignment, Coding, Mark, Member, Session
 from annotator.queries import comparing, corpus, worklist
 from annotator.queries.codebook import ProjectCodes
@@ -41,6 +41,7 @@ def open_adjudication(member: Member, session: Session) -> Coding:
         coding.member = member
         coding.save(update_fields=["member"])
         Assignment.objects.create(session=session, member=member, kind=ADJUDICATION)
+    unblinding.record(member, session.codings.all())
     return coding
 
 

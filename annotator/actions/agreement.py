@@ -5,11 +5,10 @@ from django.utils import timezone
 
 from annotator.actions import jobs
 from annotator.actions.running import Run
-from annotator.models import AgreementReport, Coding, Project
+from annotator.models import AgreementReport, Coding, Project, Snapshot
 from annotator.queries import corpus
 from annotator.queries.codebook import ProjectCodes
 from annotator.queries.worklist import double_coded
-from modelsvc.agreement.pieces import COMPARED_KINDS
 
 
 def refresh(project: Project) -> None:
@@ -25,12 +24,15 @@ def compute(run: Run) -> None:
     project = run.job.project
     codes = ProjectCodes(project.pk)
     # Sessions coded once count towards the share that is double coded, and the proposals accepted.
+    sessions = corpus.load(corpus.trainable(project), codes, corpus.snapshots_for_agreement())
+    revised = corpus.swayed_snapshots(project).filter(coding__independent=True)
     figures = build_report(
-        (stored.value for stored in corpus.load(corpus.trainable(project), codes, COMPARED_KINDS)),
+        (stored.value for stored in sessions),
         parents={code.code: codes.parent_code(code) or None for code in codes.unmerged.values()},
         scales={scale.name: (scale.low, scale.high) for scale in codes.scales.values() if not scale.retired},
         scheme=codes.scheme,
         completed=_completed(project),
+        revised=revised.filter(coding__session__in=double_coded(project).values("pk")).count(),
         progress=run.progress,
     )
     with run.finishing():
@@ -39,8 +41,7 @@ def compute(run: Run) -> None:
 
 def _completed(project: Project) -> dict[str, str]:
     """When each session was last coded here. An import's time says nothing of when the work was done."""
-    codings = Coding.objects.filter(
-        member__project=project, kind=Coding.Kind.CODING, imported=False, submitted__isnull=False
-    )
-    latest = codings.values_list("session__name").annotate(Max("submitted"))
+    codings = Coding.objects.filter(member__project=project, kind=Coding.Kind.CODING, imported=False)
+    compared = Snapshot.objects.filter(coding__in=codings, compared=True)
+    latest = compared.values_list("coding__session__name").annotate(Max("created"))
     return {name: timezone.localtime(moment).isoformat() for name, moment in latest}

@@ -51,9 +51,9 @@ class _Balance:
         for session, member in chain(*(self._pairs_in(project, rows) for rows in places)):
             self.holders[session].add(member)
         shown = Coding.objects.filter(kind__in=(Kind.PRACTICE, Kind.ADJUDICATION))
-        for session, member in chain(
-            *(self._pairs_in(project, rows) for rows in (shown, Unblinding.objects.all()))
-        ):
+        # Outside the sample, a place is open only while there is no coding to be compared with.
+        unblinded = Unblinding.objects.filter(session__in_sample=True)
+        for session, member in chain(*(self._pairs_in(project, rows) for rows in (shown, unblinded))):
             self.barred[session].add(member)
         self.load = Counter(chain(*self.holders.values()))
         self.pairs = Counter(pair for own in self.holders.values() for pair in combinations(sorted(own), 2))
@@ -107,15 +107,6 @@ def share_out(project: Project) -> int:
     )
 
 
-def record_reading(member: Member, coding: Coding) -> None:
-    """Whoever is shown another's codes cannot be given the session afterwards. A parse has none."""
-    is_own = coding.member_id == member.pk and coding.kind != Kind.ADJUDICATION
-    if is_own or coding.kind in (Kind.PARSE, Kind.PROPOSAL):
-        return
-    if not coding.imported or coding.snapshots.filter(has_codes=True).exists():
-        Unblinding.objects.get_or_create(session_id=coding.session_id, member=member)
-
-
 def add_partner(project: Project, session: Session) -> None:
     """Give a sample session its second coder at once, so that pairs do not depend on who is quickest."""
     if session.in_sample and worklist.short_of_coders(project).filter(pk=session.pk).exists():
@@ -156,6 +147,7 @@ def reopen(coding: Coding, reviewer: Member) -> None:
     """Send a submitted coding back to its coder. It counts as it was until they submit it again.
 
     An adjudication whose author can no longer change it passes to the reviewer who asks.
+    A coder who is sent back once codings can be compared may have been told how they differ.
     """
     if coding.submitted is None or coding.kind not in Coding.STUDY_KINDS:
         raise UserError("Only a submitted coding, parse or adjudication can be reopened.")
@@ -166,6 +158,9 @@ def reopen(coding: Coding, reviewer: Member) -> None:
         coding.save(update_fields=["member"])
     if not coding.member.has_access:
         raise UserError(f"{coding.member.name} has no access to this project, so could not change it.")
+    others = worklist.finished_codings().filter(session=coding.session).exclude(member=coding.member)
+    if coding.kind == Kind.CODING and coding.member != reviewer and others.exists():
+        Unblinding.objects.get_or_create(session=coding.session, member=coding.member)
     Assignment.objects.get_or_create(
         session=coding.session, member=coding.member, kind=coding.kind, defaults={"reopened": True}
     )

@@ -232,7 +232,7 @@ def _details(*details: Any) -> str:
 
 
 def _coding(coding: corpus.Coding, messages: int) -> dict[str, Any]:
-    fields = ("coder", "kind", "assisted", "given_boundaries", "memo")
+    fields = ("coder", "kind", "assisted", "given_boundaries", "independent", "memo")
     marks = [list(map(_mark, own)) for own in corpus.by_message(coding.segments, messages)]
     return {name: getattr(coding, name) for name in fields} | {
         "ratings": dict(coding.ratings),

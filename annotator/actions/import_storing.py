@@ -143,12 +143,14 @@ class Importer:
     def _attached(self, row: Session, given: dict[str, Any], snapshot: Snapshot) -> tuple[Coding, Snapshot]:
         if given["coder"] not in self.members:
             self.members[given["coder"]] = Member.objects.create(project=self.project, name=given["coder"])
+        snapshot.compared = given["independent"]
         snapshot.coding = Coding(
             session=row,
             member=self.members[given["coder"]],
             kind=given["kind"],
             assisted=given["assisted"],
             given_boundaries=given["given_boundaries"],
+            independent=given["independent"],
             imported=True,
             submitted=timezone.now(),
         )

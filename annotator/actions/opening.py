@@ -87,9 +87,6 @@ def _open(member: Member, session: Session) -> Coding:
     session = Session.objects.select_for_update().get(pk=session.pk)
     own = {coding.kind: coding for coding in member.codings.filter(session=session)}
     kind = _task(member, session, own)
-    is_submitted = kind in own and own[kind].submitted
-    if kind == Kind.CODING and not is_submitted and member.unblindings.filter(session=session).exists():
-        raise UserError(worklist.NOT_INDEPENDENT)
     coding = own.get(kind) or Coding.objects.create(
         session=session, member=member, kind=kind, **BEGINNINGS[kind](member, session)
     )
@@ -110,7 +107,7 @@ def _task(member: Member, session: Session, own: dict[str, Coding]) -> Kind:
     if practice.must_qualify(member):
         raise UserError("Finish the training set first. You can code the study's sessions once you qualify.")
     if Kind.ADJUDICATION in own:
-        raise UserError(worklist.NOT_INDEPENDENT)
+        raise UserError("You have adjudicated this session, so a coding of yours would not be independent.")
     if not project.two_pass or not Session.objects.filter(worklist.needs_parse(), pk=session.pk).exists():
         return Kind.CODING
     parser = session.assignments.filter(kind=Kind.PARSE).values_list("member", flat=True).first()
@@ -162,7 +159,7 @@ BEGINNINGS = {Kind.CODING: _begin_coding, Kind.PARSE: _begin_parse, Kind.PRACTIC
 def _is_unassisted(member: Member, session: Session) -> bool:
     """Any coding that will be compared with another: a proposal that both saw would inflate agreement."""
     project = member.project
-    if not project.sample_unassisted:
+    if not project.sample_unassisted or worklist.is_unblinded(member, session.pk):
         return False
     finished = worklist.finished_codings().filter(session=session).exclude(member=member)
     assigned = worklist.open_assignments().filter(session=session).exclude(member=member)

@@ -37,17 +37,20 @@ def submit(coding: Coding, heads: Mapping[str, str]) -> None:
     coding.member.assignments.filter(session=coding.session_id, kind=coding.kind).delete()
     if unchanged:
         return
-    coding.snapshots.update(current=False)
+    swayed = coding.kind == Coding.Kind.CODING and worklist.is_unblinded(coding.member, coding.session_id)
+    coding.snapshots.update(current=False, **{} if swayed else {"compared": False})
     Snapshot.of(
         draft.segments,
         coding=coding,
+        compared=not swayed,
         memo=draft.memo,
         ratings=draft.ratings,
         last_edit=draft.last_edit,
         seconds=_seconds_spent(coding),
     ).save()
     coding.submitted = timezone.now()
-    coding.save(update_fields=["submitted"])
+    coding.independent = coding.snapshots.filter(compared=True).exists()
+    coding.save(update_fields=["submitted", "independent"])
     if coding.kind == Coding.Kind.PRACTICE:
         qualifying.judge(coding.member)
         return

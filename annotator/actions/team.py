@@ -4,7 +4,7 @@ from itertools import count
 
 from django.db import transaction
 
-from annotator.actions import audit
+from annotator.actions import assigning, audit
 from annotator.models import Act, Coding, Member, Project, Role, User
 from modelsvc.errors import UserError
 
@@ -31,6 +31,9 @@ def change_member(member: Member, role: str, active: bool, also_codes: bool = Fa
     _record_change(member, role, active)
     member.role, member.active, member.also_codes = role, active, also_codes
     member.save()
+    if also_codes:
+        # They are blind to the sample from now on, so it must be known.
+        assigning.draw_sample(member.project)
     if not active:
         member.assignments.all().delete()
         Project.objects.filter(parser=member).update(parser=None)

@@ -37,6 +37,7 @@ CODING = Shape(
     kind=(str,),
     assisted=(bool,),
     given_boundaries=(bool,),
+    independent=(bool,),
     memo=(str,),
     ratings=(dict,),
     segments=(list,),
@@ -150,6 +151,7 @@ def _coding_json(coding: Coding) -> dict[str, Any]:
     return {
         "coder": coding.coder,
         **{name: item for name, item in optional.items() if item},
+        **({} if coding.independent else {"independent": False}),
         "segments": [_segment_json(segment) for segment in coding.segments],
     }
 

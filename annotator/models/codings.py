@@ -61,6 +61,8 @@ class Coding(models.Model):
     # Begun without proposals on purpose, because it will be compared with another.
     blind_to_proposals = models.BooleanField(default=False)
     given_boundaries = models.BooleanField(default=False)
+    # False if its coder had seen another coding before first submitting it, so that no snapshot is compared.
+    independent = models.BooleanField(default=True, db_default=True)
     # The proposal that the coder is shown, with its hints.
     proposal = models.ForeignKey(Proposal, models.RESTRICT, null=True, related_name="codings")
     # The marks that it began with, where those are not the proposal's own. An imported coding has neither.
@@ -110,6 +112,8 @@ class Snapshot(models.Model):
 
     coding = models.ForeignKey(Coding, models.CASCADE, related_name="snapshots")
     current = models.BooleanField(default=True)
+    # The one that agreement reads: the last from before its coder could be swayed by another coding.
+    compared = models.BooleanField(default=True, db_default=True)
     last_edit = models.BigIntegerField(default=0)
     # Time spent coding, without the breaks. Zero if it was imported.
     seconds = models.PositiveIntegerField(default=0)
@@ -131,7 +135,10 @@ class Snapshot(models.Model):
             )
         ]
         indexes = [
-            models.Index(fields=["id"], condition=models.Q(has_unchecked=True), name="unchecked_snapshots")
+            models.Index(fields=["id"], condition=models.Q(has_unchecked=True), name="unchecked_snapshots"),
+            models.Index(
+                fields=["coding"], condition=models.Q(current=True, compared=False), name="swayed_snapshots"
+            ),
         ]
 
     @classmethod

@@ -19,7 +19,7 @@ class Assignment(models.Model):
 
 
 class Unblinding(models.Model):
-    """The member has been shown somebody else's codes for the session, so cannot code it independently."""
+    """The member may have seen somebody else's codes for the session, so cannot code it independently."""
 
     session = models.ForeignKey(Session, models.CASCADE, related_name="unblindings", db_index=False)
     member = models.ForeignKey(Member, models.CASCADE, related_name="unblindings")

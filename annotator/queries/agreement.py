@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from itertools import islice
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
 from annotator import access
 from annotator.models import AgreementReport, Code, Coding, Member, Session
@@ -73,10 +73,12 @@ def examples(
     """One page of a confusion matrix's cell, and whether another follows."""
     codes = ProjectCodes(member.project_id)
     sessions = worklist.double_coded(member.project).exclude(pk__in=access.blind_sessions(member))
+    compared = corpus.snapshots_for_agreement()
     for code in (first, second):
         ids = [str(pk) for pk, row in codes.by_id.items() if row == codes.by_id[code.pk]]
-        sessions = sessions.filter(corpus.has_snapshot(code_counts__has_any_keys=ids))
-    values = (stored.value for stored in corpus.load(sessions, codes, COMPARED_KINDS))
+        own = compared.filter(coding__session=OuterRef("pk"), code_counts__has_any_keys=ids)
+        sessions = sessions.filter(Exists(own))
+    values = (stored.value for stored in corpus.load(sessions, codes, compared))
     found = pieces_behind(values, codes.by_id[first.pk].code, codes.by_id[second.pk].code, assisted)
     pieces = list(islice(found, (page - 1) * PAGE_SIZE, page * PAGE_SIZE + 1))
 

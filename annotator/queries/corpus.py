@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import orjson
-from django.db.models import Exists, F, Max, OuterRef, QuerySet
+from django.db.models import Exists, F, Max, OuterRef, Q, QuerySet
 
 from annotator.formats.limits import MESSAGES
 from annotator.models import Coding, Mark, Message, Project, Session, Snapshot
 from annotator.queries.codebook import ProjectCodes
 from annotator.queries.stored_json import as_text
 from modelsvc import corpus
+from modelsvc.agreement.pieces import COMPARED_KINDS
 
 # Sessions are read in batches of about this many messages, which bounds memory.
 BATCH_MESSAGES = 5000
@@ -98,6 +99,17 @@ def current_snapshots(kinds: Sequence[str] = Coding.STUDY_KINDS) -> QuerySet[Sna
     return Snapshot.objects.filter(current=True, coding__kind__in=kinds)
 
 
+def snapshots_for_agreement() -> QuerySet[Snapshot]:
+    """Each coding as it was while it was independent. One that never was comes too, to be counted."""
+    chosen = Q(compared=True) | Q(current=True, coding__independent=False)
+    return Snapshot.objects.filter(chosen, coding__kind__in=COMPARED_KINDS)
+
+
+def swayed_snapshots(project: Project) -> QuerySet[Snapshot]:
+    """The current ones that agreement passes over."""
+    return Snapshot.objects.filter(current=True, compared=False, coding__member__project=project)
+
+
 def has_snapshot(**filters: object) -> Exists:
     """For filtering sessions by their submitted study codings."""
     return Exists(current_snapshots().filter(coding__session=OuterRef("pk"), **filters))
@@ -118,13 +130,14 @@ class Stored:
 
 
 def load(
-    sessions: QuerySet[Session], codes: ProjectCodes, kinds: Sequence[str] = Coding.STUDY_KINDS
+    sessions: QuerySet[Session], codes: ProjectCodes, among: QuerySet[Snapshot] | None = None
 ) -> Iterator[Stored]:
-    """Each session with its submitted codings of the given kinds."""
+    """Each session with its submitted codings: the study's current ones, unless they are `among` others."""
+    among = current_snapshots() if among is None else among
     for batch in batches(sessions):
         messages = messages_of(batch)
         snapshots = defaultdict(list)
-        rows = current_snapshots(kinds).filter(coding__session__in=list(messages))
+        rows = among.filter(coding__session__in=list(messages))
         for snapshot in rows.select_related("coding__member").defer("coding__start").order_by("coding"):
             snapshots[snapshot.coding.session_id].append(snapshot)
         for row in batch:
@@ -146,6 +159,7 @@ def coding_of(snapshot: Snapshot, messages: Sequence[corpus.Message], codes: Pro
         kind=snapshot.coding.kind,
         assisted=snapshot.coding.assisted,
         given_boundaries=snapshot.coding.given_boundaries,
+        independent=snapshot.compared,
         memo=snapshot.memo,
         ratings={codes.scales[int(pk)].name: value for pk, value in snapshot.ratings.items()},
     )

@@ -39,7 +39,7 @@ def document(viewer: Member, coding: Coding) -> dict[str, Any]:
         "kind": coding.kind,
         "assisted": coding.assisted,
         "given_boundaries": coding.given_boundaries,
-        "notice": _notice(coding),
+        "notice": _independence(viewer, coding) or _notice(coding),
         "comparison": comparing.for_editor(coding, codes),
         "revision": coding.session.revision,
         "show_tour": not viewer.user.has_seen_tour,
@@ -92,6 +92,11 @@ def _why_locked(coding: Coding) -> str:
     if coding.kind == Coding.Kind.PRACTICE and coding.submitted:
         return "This practice is submitted. The → key steps through its differences from the reference."
     return worklist.why_locked(coding)
+
+
+def _independence(viewer: Member, coding: Coding) -> str:
+    is_own = coding.member_id == viewer.pk and coding.kind == Coding.Kind.CODING
+    return worklist.why_not_compared(viewer, coding.session_id, coding) if is_own else ""
 
 
 def _notice(coding: Coding) -> str:

@@ -2,14 +2,17 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
 from string import digits
+
+from django.db.models import OuterRef, Subquery
 
 from annotator import access
 from annotator.formats.context import UNCHECKED, Context
 from annotator.formats.errors import quoted
 from annotator.formats.writing import WRITERS
 from annotator.models import Coding, Member, Project, Snapshot
-from annotator.queries import finals, worklist
+from annotator.queries import corpus, finals, worklist
 from annotator.queries.codebook import ProjectCodes
 from annotator.queries.export_choices import CHOICES, STATUSES, Options, filters, metadata
 from annotator.queries.export_loading import CodedSessions, ProposedSessions
@@ -22,6 +25,8 @@ from modelsvc.errors import UserError
 
 # The one format that gives back imported proposals and practice beside the study's codings.
 LOSSLESS = "jsonl"
+# The one that is for measuring agreement elsewhere.
+SIDE_BY_SIDE = "coders-csv"
 EVERYTHING = Options()
 
 
@@ -76,6 +81,7 @@ class Export:
                 f"In {count(unchecked, 'submitted coding')}, some segments were left as proposed, unchecked. "
                 "Their origin says so, in the formats that have one."
             )
+        found += self._independence(file_format)
         if omits := WRITERS[file_format].omits:
             found.append(f"This format leaves out {omits}.")
         if self.options.pseudonymise:
@@ -92,6 +98,8 @@ class Export:
     def chunks(self, file_format: str) -> Iterator[bytes]:
         codes, hide = ProjectCodes(self.project.pk), self.pseudonyms
         held = {pk: self._held(pk, file_format) for pk in sorted(self.sessions)}
+        if self._is_for_agreement(file_format):
+            held = {pk: self._as_compared(own) for pk, own in held.items()}
         works = [work for own in held.values() for work in own]
         sessions: Iterable[values.Session]
         if self.what == "proposals":
@@ -156,8 +164,35 @@ class Export:
         # A final coding's reliability is that of all the coders behind it.
         works = self._chosen if self.what == "all" else self._study
         return {
-            pk: own for pk in self.filtered if (own := [w for w in works(pk) if w.kind in COMPARED_KINDS])
+            pk: self._as_compared(own)
+            for pk in self.filtered
+            if (own := [work for work in works(pk) if work.kind in COMPARED_KINDS])
         }
+
+    @cached_property
+    def _swayed(self) -> dict[int, int | None]:
+        """Each snapshot that agreement passes over, with the earlier one that it reads, if there is one."""
+        earlier = Snapshot.objects.filter(coding=OuterRef("coding"), compared=True).values("pk")
+        return dict(corpus.swayed_snapshots(self.project).values_list("pk", Subquery(earlier)))
+
+    def _is_for_agreement(self, file_format: str) -> bool:
+        return self.what == "all" and file_format == SIDE_BY_SIDE
+
+    def _as_compared(self, works: list[Work]) -> list[Work]:
+        """Without what agreement leaves out, and with a revised coding as it was before."""
+        if not self._swayed:
+            return works
+        chosen = ((work, self._swayed.get(work.snapshot, work.snapshot)) for work in works)
+        return [work._replace(snapshot=snapshot) for work, snapshot in chosen if snapshot]
+
+    def _independence(self, file_format: str) -> list[str]:
+        held = self.sessions if self._swayed and self.what == "all" else ()
+        swayed = sum(work.snapshot in self._swayed for pk in held for work in self._held(pk, file_format))
+        if self._is_for_agreement(file_format):
+            remark = "Left out, as in the agreement report: what was submitted for {} after seeing another."
+        else:
+            remark = "Not independent: {}. To measure agreement, use the CSV of coders."
+        return [remark.format(count(swayed, "coding"))] if swayed else []
 
     def _loader(self, held: dict[int, list[Work]], codes: ProjectCodes) -> CodedSessions:
         snapshots = {pk: [work.snapshot for work in own] for pk, own in held.items()}

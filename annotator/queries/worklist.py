@@ -11,7 +11,6 @@ from annotator.queries.corpus import has_snapshot
 Kind = Coding.Kind
 # The score in a session's outlook by which each order goes.
 SCORES = {Project.QueueOrder.INFORMATIVE.value: "doubt", Project.QueueOrder.RARE.value: "rarity"}
-NOT_INDEPENDENT = "You have seen another coding of this session, so yours would not be independent."
 
 
 def queue_order(project: Project, path: str = "") -> list[Any]:
@@ -61,10 +60,9 @@ def _has_second_coding() -> Exists:
 def with_coder_count(sessions: QuerySet[Session]) -> QuerySet[Session]:
     """Adds `coders`: how many have submitted independent work. The first pass of two is not that."""
     first_pass = Exists(Coding.objects.filter(session=OuterRef("session"), given_boundaries=True))
-    independent = Q(kind=Kind.CODING) | Q(~first_pass, kind=Kind.PARSE)
-    return sessions.annotate(
-        coders=_people(Coding.objects.filter(independent, submitted__isnull=False), distinct=True)
-    )
+    own_work = Q(kind=Kind.CODING) | Q(~first_pass, kind=Kind.PARSE)
+    counted = Coding.objects.filter(own_work, independent=True, submitted__isnull=False)
+    return sessions.annotate(coders=_people(counted, distinct=True))
 
 
 def double_coded(project: Project) -> QuerySet[Session]:
@@ -87,17 +85,35 @@ def open_assignments() -> QuerySet[Assignment]:
 
 def short_of_coders(project: Project) -> QuerySet[Session]:
     """Sessions with a place that nobody has filled or been assigned. Adds `vacancies`."""
-    wanted = Case(When(in_sample=True, then=2 if has_sample(project) else 1), default=1)
-    vacancies = wanted - _people(finished_codings()) - _people(open_assignments())
+    unfilled: Any = 1 - _people(finished_codings())
+    if has_sample(project):
+        of_pair = 2 - _people(finished_codings().filter(independent=True))
+        unfilled = Case(When(in_sample=True, then=of_pair), default=unfilled)
+    vacancies = unfilled - _people(open_assignments())
     sessions = project.sessions.annotate(vacancies=vacancies).filter(Q(vacancies__gt=0))
     return sessions.filter(~adjudicated(), reference=None).order_by("pk")
 
 
 def has_seen(member: Member) -> Q:
-    """The member has coded the session, or has been shown another's coding of it."""
+    """The member has coded the session, or has seen codes that bar them from being compared on it."""
     own = member.codings.filter(session=OuterRef("pk")).exclude(kind__in=(Kind.PARSE, Kind.PROPOSAL))
     done = own.filter(Q(submitted__isnull=False) | Q(kind=Kind.ADJUDICATION))
-    return Q(Exists(done)) | Q(Exists(member.unblindings.filter(session=OuterRef("pk"))))
+    unblinded = Exists(member.unblindings.filter(session=OuterRef("pk")))
+    return Q(Exists(done)) | (Q(unblinded) & wants_independence())
+
+
+def wants_independence() -> Q:
+    """One more coding of the session would be compared. If it has only an abandoned draft, it would not."""
+    held = (rows.filter(session=OuterRef("pk")) for rows in (finished_codings(), open_assignments()))
+    return Q(*map(Exists, held), in_sample=True, _connector=Q.OR)
+
+
+def sample_open_to(member: Member) -> QuerySet[Session]:
+    return short_of_coders(member.project).filter(~has_seen(member), in_sample=True)
+
+
+def is_unblinded(member: Member, session_id: int) -> bool:
+    return member.unblindings.filter(session=session_id).exists()
 
 
 def _ready_for(member: Member) -> Q:
@@ -175,11 +191,16 @@ def why_locked(coding: Coding) -> str:
         return ""
     if others.filter(kind=Kind.ADJUDICATION).exists():
         return "This session has gone to adjudication. A reviewer can reopen your coding."
-    if coding.submitted is None and coding.member.unblindings.filter(session=coding.session_id).exists():
-        return NOT_INDEPENDENT
-    if coding.member.can_review and others.filter(kind=Kind.CODING).exists():
-        return "You can see the other codings now. To carry on with yours, reopen it on the session's page."
     return ""
+
+
+def why_not_compared(member: Member, session_id: int, own: Coding | None) -> str:
+    """Why agreement would pass over what the member submits for the session now, or "" if it would not."""
+    if not is_unblinded(member, session_id):
+        return ""
+    if own and own.submitted and own.independent:
+        return "Agreement keeps your coding as you submitted it before it could be compared with another."
+    return "You may have seen another coding of this session, so yours is left out of agreement."
 
 
 def progress(project: Project) -> dict[str, int]:

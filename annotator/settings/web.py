@@ -41,6 +41,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "annotator.views.auditing.audited",
+    "annotator.views.unblinding.recorded",
     "annotator.signin.guards.TwoFactorRequired",
     "allauth.account.middleware.AccountMiddleware",
     "axes.middleware.AxesMiddleware",

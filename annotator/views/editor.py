@@ -7,14 +7,15 @@ from django.utils.safestring import SafeString, mark_safe
 from django.views.decorators.csrf import ensure_csrf_cookie
 
 from annotator import access
-from annotator.actions import assigning, set_aside, workers
+from annotator.actions import set_aside, unblinding, workers
 from annotator.models import Coding, Member
 from annotator.queries import editor
 from annotator.views.pages import page, user_of
 
 
 def full_document(member: Member, coding: Coding) -> dict[str, Any]:
-    assigning.record_reading(member, coding)
+    if coding.member_id != member.pk or coding.kind == Coding.Kind.ADJUDICATION:
+        unblinding.record(member, Coding.objects.filter(pk=coding.pk))
     session = coding.session
     recording = None
     if session.recording:

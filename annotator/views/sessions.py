@@ -57,16 +57,19 @@ def detail(request: HttpRequest, member: Member, session_id: int) -> HttpRespons
     session = access.in_project(member, Session, session_id)
     codings = session_list.codings_of(member, [session])[session.pk]
     conversation = corpus.messages_of([session])[session.pk]
+    own = next((c for c in codings if c.member == member and c.kind == Coding.Kind.CODING), None)
     return page(
         request,
         member,
         "sessions/detail.html",
         session=session,
         codings=codings,
-        own=next((c for c in codings if c.member == member and c.kind == Coding.Kind.CODING), None),
+        own=own,
+        unblinded=not own and worklist.is_unblinded(member, session.pk),
         conversation=[(m, corpus.stretches(m)) for m in conversation],
         assignments=session.assignments.select_related("member") if member.can_review else [],
         assignees=session_list.assignees(member),
+        is_held=member.can_review and member.assignments.filter(session=session).exists(),
         blind=member.can_review and access.blind_sessions(member).filter(pk=session.pk).exists(),
         adjudicable=member.can_review and worklist.adjudicable(member.project).filter(pk=session.pk).exists(),
         has_times=any(message.start is not None for message in conversation),

@@ -31,7 +31,7 @@ def compared(
     placed the boundaries.
     """
     for session in sessions:
-        codings = [c for c in session.codings if c.kind in COMPARED_KINDS and c.segments]
+        codings = [c for c in session.codings if c.kind in COMPARED_KINDS and c.segments and c.independent]
         chosen = _one_each([coding for coding in codings if not coding.given_boundaries], assisted)
         if not own_boundaries:
             # A lone parse that the others were given has nothing to be compared with.

@@ -28,13 +28,15 @@ def build_report(
     scales: Mapping[str, tuple[int, int]] = {},
     scheme: Scheme = NO_SCORES,
     completed: Mapping[str, str] = {},
+    revised: int = 0,
     resamples: int = 1000,
     seed: int = 0,
     progress: Progress = silent,
 ) -> Report:
     """Agreement over the sessions that more than one coder has coded or parsed.
 
-    The trend covers the sessions whose ids `completed` gives an ISO 8601 time.
+    The trend covers the sessions whose ids `completed` gives an ISO 8601 time. `revised` is how many
+    of the codings were later changed, with knowledge of another.
     """
     shared: list[Session] = []
     origins: dict[str, Counter[str | None]] = defaultdict(Counter)
@@ -59,7 +61,7 @@ def build_report(
     if any(assisted):
         apart[False] = figures(False, *((0.5, 0.75) if mixed else (1, 1)))
         apart[True] = figures(True, 0.75, 1) if mixed else overall
-    return {
+    report: Report = {
         **overall,
         "resamples": resamples,
         "seed": seed,
@@ -70,6 +72,11 @@ def build_report(
         "assisted": apart[True],
         "acceptance": _acceptance(origins),
     }
+    if swayed := sum(not coding.independent for session in shared for coding in session.codings):
+        report["not_independent"] = swayed
+    if revised:
+        report["revised"] = revised
+    return report
 
 
 def _acceptance(origins: Mapping[str, Counter[str | None]]) -> list[Acceptance]:

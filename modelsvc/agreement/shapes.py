@@ -160,6 +160,9 @@ class Report(Figures):
     coded_sessions: int
     codings: int
     assisted_codings: int
+    # Each is there only if it is not zero: codings left out, and those taken as they were before a revision.
+    not_independent: NotRequired[int]
+    revised: NotRequired[int]
     unassisted: Figures | None
     assisted: Figures | None
     acceptance: list[Acceptance]

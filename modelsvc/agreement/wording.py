@@ -148,6 +148,7 @@ def cautions(report: Report, basis: str) -> list[str]:
             f"{_assistance(report, basis)} Coders who see the same proposals agree more than they would "
             "alone, so these figures are likely to be too high."
         )
+    found += _independence(report)
     if (main := _main_interval(figures)).get("resampled") != "sessions":
         found.append(f"{_few_sessions(main)} Have at least five sessions coded twice.".strip())
     if figures["words_coded_once"]:
@@ -160,6 +161,17 @@ def cautions(report: Report, basis: str) -> list[str]:
             "Every coder has exactly the same boundaries. If they all started from one parse or proposal, "
             "the boundary figures say nothing about their reliability."
         )
+    return found
+
+
+def _independence(report: Report) -> list[str]:
+    found = []
+    if revised := report.get("revised"):
+        found.append(
+            f"Changes made to {count(revised, 'coding')} after coders could compare were not counted."
+        )
+    if swayed := report.get("not_independent"):
+        found.append(f"The figures leave out {count(swayed, 'coding')} whose coder may have seen another.")
     return found
 
 
@@ -176,7 +188,7 @@ def summary(report: Report) -> str:
     """The top of the report as plain text."""
     basis, figures = next(iter(bases(report).items()))
     if not figures["sessions"]:
-        return figures["codes"]["cohen_kappa"]["reason"]
+        return " ".join([figures["codes"]["cohen_kappa"]["reason"], *_independence(report)])
     lines = [
         f"{len(figures['coders'])} coders, {count(figures['sessions'], 'session')} coded more than once."
     ]
@@ -209,6 +221,7 @@ def methods(report: Report, basis: str) -> str:
         f"Inter-rater reliability was assessed on {sessions:,} of {count(given, 'coded session')} "
         f"({percent(sessions / given)}; {count(figures['words'], 'word')}), each coded by {coders}.",
         _assistance(report, basis),
+        *_independence(report),
         *_code_methods(figures),
         _boundary_methods(figures),
         _icc_methods(figures["totals"], "session totals of each code"),

@@ -141,7 +141,7 @@ def test_a_reopened_coding_counts_as_it_was_until_it_is_submitted_again(study):
     assert opening.open_next(study.member("kim")) is None
 
 
-def test_a_reviewer_is_blind_from_assignment_and_cannot_quietly_revise_after_seeing(study):
+def test_a_reviewer_is_blind_from_assignment_until_they_submit(study):
     study.add(chat("one"))
     theirs = study.open("kim", "one")
     finish(study, theirs)
@@ -149,9 +149,7 @@ def test_a_reviewer_is_blind_from_assignment_and_cannot_quietly_revise_after_see
     assert client_for("rex").get(f"/api/codings/{theirs.pk}/").status_code == 404
     own = opening.open_next(study.member("rex"))
     finish(study, own)
-    study.recode(own, 0, "AF")
-    with pytest.raises(UserError, match="see the other codings"):
-        study.submit(own)
+    assert client_for("rex").get(f"/api/codings/{theirs.pk}/").status_code == 200
 
 
 def test_nothing_of_another_coders_work_is_on_any_page_of_a_coder(study):
@@ -233,8 +231,8 @@ def test_a_reviewer_who_gives_a_session_back_is_no_longer_blind_to_it(study):
     theirs = opening.open_next(study.member("kim"))
     assert client.get(f"/api/codings/{theirs.pk}/").status_code == 200
     assert "zanzibar" in client.get(page).text
-    with pytest.raises(UserError, match="would not be independent"):
-        finish(study, own)
+    finish(study, own)
+    assert not own.independent
 
 
 def test_a_late_sample_is_drawn_from_sessions_that_nobody_coded_with_proposals(study):
@@ -272,19 +270,17 @@ def test_whoever_has_read_a_coding_is_not_given_its_session(study, address):
     rex = study.member("rex")
     assert opening.open_next(rex) is opening.open_next(rex, second_coding=True) is None
     assert assigning.share_out(study.project) == assigning.assign(rex, study.project.sessions.all()) == 0
-    with pytest.raises(UserError, match="would not be independent"):
-        study.open("rex", "one")
     assert opening.open_next(study.member("ada")).session == first.session
 
 
-def test_a_draft_that_was_given_back_cannot_be_finished_after_reading_another_coding(study):
+def test_a_draft_that_was_given_back_is_not_independent_after_reading_another_coding(study):
     study.add(chat("one", coders=["old"]))
     draft = study.open("rex", "one")
     assigning.reassign(Assignment.objects.get(), None)
     client_for("rex").get(f"/codings/{Coding.objects.get(imported=True).pk}/")
-    for attempt in (lambda: study.open("rex", "one"), lambda: finish(study, draft)):
-        with pytest.raises(UserError, match="would not be independent"):
-            attempt()
+    finish(study, study.open("rex", "one"))
+    draft.refresh_from_db()
+    assert draft.submitted and not draft.independent
 
 
 def test_reading_boundaries_proposals_or_ones_own_work_leaves_a_session_open(study):
@@ -294,4 +290,4 @@ def test_reading_boundaries_proposals_or_ones_own_work_leaves_a_session_open(stu
     for name in ("parsed", "proposed"):
         client_for("rex").get(f"/codings/{study.open('rex', name).pk}/")
         finish(study, study.open("rex", name))
-    assert worklist.finished_codings().filter(member__name="rex").count() == 2
+    assert worklist.finished_codings().filter(member__name="rex", independent=True).count() == 2
