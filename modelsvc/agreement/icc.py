@@ -47,16 +47,21 @@ def _single_forms(
     sizes = np.bincount(session)
     n, count = len(sizes), len(value)
     value = value - value.mean()
+
+    def mean_square(deviations: Floats, freedom: float) -> float:
+        """Rounding error counts as nothing, or a ratio of two such would pass for a figure."""
+        squares = (deviations**2).sum()
+        return squares * (squares > 1e-20 * (value**2).sum()) / freedom
+
     session_mean = (np.bincount(session, value) / sizes)[session]
-    between = (session_mean**2).sum() / (n - 1)
-    within = ((value - session_mean) ** 2).sum() / (count - n)
+    between, within = mean_square(session_mean, n - 1), mean_square(value - session_mean, count - n)
     # The number of coders a session, or its usual stand-in when that varies.
     k = (count - (sizes**2).sum() / count) / (n - 1)
     forms = {1: (k, _from_mean_squares(between, within, k, n - 1, count - n))}
     if crossed:
         coder_mean = (np.bincount(coder, value) / n)[coder]
-        coders = (coder_mean**2).sum() / (k - 1)
-        error = ((value - session_mean - coder_mean) ** 2).sum() / ((n - 1) * (k - 1))
+        coders = mean_square(coder_mean, k - 1)
+        error = mean_square(value - session_mean - coder_mean, (n - 1) * (k - 1))
         forms[2] = k, _absolute(between, coders, error, n, k)
         forms[3] = k, _from_mean_squares(between, error, k, n - 1, (n - 1) * (k - 1))
     return forms
@@ -94,6 +99,7 @@ def _statistic(estimate: Floats, n: int) -> Statistic:
     value, low, high = estimate.tolist()
     if not np.isfinite(value):
         return undefined(NO_VARIATION, n)
-    if not np.isfinite(estimate).all():
+    # Where sessions hardly differ, the limits close up or pass the figure itself.
+    if not np.isfinite(estimate).all() or not (low < value < high or value == 1):
         low = high = None
     return {"value": value, "low": low, "high": high, "n": n}

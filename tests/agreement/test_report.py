@@ -6,6 +6,7 @@ from itertools import product
 import numpy as np
 import pytest
 
+from modelsvc.agreement.icc import icc_row
 from modelsvc.agreement.pieces import pieces_behind
 from modelsvc.agreement.report import build_report
 from modelsvc.agreement.wording import methods
@@ -166,6 +167,24 @@ def test_icc_intervals_are_those_of_shrout_and_fleiss():
     forms = build_report(from_ratings(rows))["ratings"][0]["forms"]
     assert [round(entry["low"], 2) for entry in forms.values()] == [-0.13, 0.02, 0.34, -0.88, 0.07, 0.68]
     assert [round(entry["high"], 2) for entry in forms.values()] == [0.72, 0.76, 0.95, 0.91, 0.93, 0.99]
+
+
+def iccs(rows):
+    table = np.array(rows, float)
+    return icc_row("", *np.indices(table.shape).reshape(2, -1), table.ravel())["forms"]
+
+
+@pytest.mark.parametrize(
+    ("rows", "form"), [([[3, 4, 4]] * 3, "ICC(3,1)"), ([[100 / 3, 200 / 3], [200 / 3, 100 / 3]], "ICC(2,1)")]
+)
+def test_an_icc_is_undefined_where_only_rounding_error_is_left_to_divide_by(rows, form):
+    assert iccs(rows)[form]["value"] is None
+
+
+@pytest.mark.parametrize("rows", [[[2, 2, 0], [2, 1, 1]], [[4, 0, 4], [4, 0, 3], [1, 2, 4]]])
+def test_an_icc_of_sessions_that_hardly_differ_gets_no_false_interval(rows):
+    found = iccs(rows)["ICC(2,1)"]
+    assert (found["value"] < 0, found["low"], found["high"]) == (True, None, None)
 
 
 def test_session_totals_count_each_coders_segments():
