@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from typing import Any
 
 from transformers import AutoModelForTokenClassification, AutoTokenizer, logging, pipeline
 
 from modelsvc.encoder.locating import EncoderMissing, locate
 from modelsvc.errors import UserError
-from modelsvc.neural.devices import device
+from modelsvc.neural.devices import device, kept_until_released
 
 # The model is likelier to take a product or a capitalised word for a name below this.
 LEAST_SCORE = 0.6
@@ -17,7 +16,7 @@ LEAST_SCORE = 0.6
 PASSAGE = re.compile(r"\S.{0,1200}(?:\n|$)|\S.{0,1200}\s|\S.{0,1200}", re.DOTALL)
 
 
-@lru_cache(maxsize=1)
+@kept_until_released
 def _load(name: str) -> Any:
     logging.set_verbosity_error()
     logging.disable_progress_bar()

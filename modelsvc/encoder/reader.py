@@ -14,7 +14,7 @@ from modelsvc.encoder.reading import read_streams
 from modelsvc.encoder.speeding import ready_to_read
 from modelsvc.encoder.stream import Stream, stream_of
 from modelsvc.examples import Passage, in_groups
-from modelsvc.neural.devices import device
+from modelsvc.neural.devices import FORGETTERS, device
 from modelsvc.pacing import divide
 from modelsvc.progress import Progress
 
@@ -81,3 +81,6 @@ def restore_reader(folder: Path, name: str = WEIGHTS_FILE) -> Reader:
 def forget() -> None:
     _readers.clear()
     _readings.clear()
+
+
+FORGETTERS.append(forget)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from contextlib import closing
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -14,14 +13,15 @@ from modelsvc.encoder.network import WINDOW
 from modelsvc.encoder.reading import by_length
 from modelsvc.encoder.speeding import ready_to_read, side_by_side
 from modelsvc.methods import DEFAULT_ENCODER
-from modelsvc.neural.devices import device
+from modelsvc.neural.devices import FORGETTERS, device, kept_until_released
 from modelsvc.pacing import watched
 from modelsvc.progress import Progress
 
 _remembered: LRUCache[str, np.ndarray] = LRUCache(50_000)
+FORGETTERS.append(_remembered.clear)
 
 
-@lru_cache(maxsize=1)
+@kept_until_released
 def _model() -> Any:
     model = hub.pretrained(DEFAULT_ENCODER).requires_grad_(False).to(device()).eval()
     ready_to_read(model)
@@ -52,8 +52,3 @@ def meanings(texts: Sequence[str], progress: Progress) -> np.ndarray:
             found.update(zip((new[index] for index in batch), next(results), strict=True))
     _remembered.update(found)
     return np.array([found[text] for text in texts], dtype=np.float32)
-
-
-def forget() -> None:
-    _model.cache_clear()
-    _remembered.clear()

@@ -57,6 +57,7 @@ def fine_tune(
         rate=regime.rate,
         optimiser=_optimiser,
         mixed=True,
+        summed=True,
         pace=lambda done: min((done + 0.002) / WARM_UP, (1 - done) / (1 - WARM_UP)),
     )
     run_course(network, course, seed, progress)

@@ -1,9 +1,16 @@
 """The processor that networks run on."""
 
 import gc
+from collections.abc import Callable
 from contextlib import AbstractContextManager
+from functools import lru_cache
+from typing import TypeVar
 
 import torch
+
+Loaded = TypeVar("Loaded")
+# Each empties a cache that holds models on the device.
+FORGETTERS: list[Callable[[], None]] = []
 
 
 def device() -> torch.device:
@@ -36,8 +43,17 @@ def is_out_of_memory(error: RuntimeError) -> bool:
     return isinstance(error, torch.OutOfMemoryError) or any(each in str(error) for each in words)
 
 
+def kept_until_released(load: Callable[..., Loaded]) -> Callable[..., Loaded]:
+    """For a function that puts a model on the device."""
+    cached = lru_cache(maxsize=1)(load)
+    FORGETTERS.append(cached.cache_clear)
+    return cached
+
+
 def release() -> None:
     """Give the card's memory back, for whoever else uses it."""
+    for forget in FORGETTERS:
+        forget()
     gc.collect()
     if device().type != "cpu":
         getattr(torch, device().type).empty_cache()

@@ -52,6 +52,8 @@ class Course(Generic[Network, Batch]):
     pace: Callable[[float], float] = lambda done: 1.0
     # Mixed precision pays for large matrices, and not for small recurrent networks.
     mixed: bool = False
+    # Whether the loss adds up over a batch's items. Otherwise it is their mean.
+    summed: bool = False
 
 
 def run_course(
@@ -106,7 +108,7 @@ def _learn(
             part = batch[start : start + size]
             with mixed_precision(course.mixed):
                 loss = course.loss(network, part)
-            (loss * (len(part) / len(batch))).backward()
+            (loss if course.summed else loss * (len(part) / len(batch))).backward()
     except RuntimeError as error:
         if not is_out_of_memory(error):
             raise

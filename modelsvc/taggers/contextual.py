@@ -1,14 +1,13 @@
 """Token vectors from a frozen pretrained encoder, which stands in for the paper's ELMo."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import Any
 
 import torch
 from torch import Tensor
 
 from modelsvc.examples import HEAD, TAIL, Utterance
-from modelsvc.neural.devices import device
+from modelsvc.neural.devices import device, kept_until_released
 from modelsvc.pacing import watched
 from modelsvc.progress import Progress
 
@@ -16,7 +15,7 @@ TOKENS_AT_ONCE = 1500
 SECONDS_PER_TOKEN = 4e-4
 
 
-@lru_cache(maxsize=1)
+@kept_until_released
 def _load(name: str) -> tuple[Any, Any]:
     from modelsvc.encoder import hub
 

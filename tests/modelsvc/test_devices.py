@@ -1,16 +1,23 @@
+import weakref
+
 import pytest
 import torch
 from torch import nn
 
+from annotator.actions import fitting
+from modelsvc.encoder import sentences
 from modelsvc.errors import UserError
+from modelsvc.methods import DEFAULT_ENCODER
 from modelsvc.neural import devices
 from modelsvc.neural.loop import Course, run_course
 from modelsvc.progress import silent
+from modelsvc.starters import loading
+from modelsvc.taggers import contextual
 
 ROWS = torch.linspace(-1, 1, 32).view(16, 2)
 
 
-def fitted(room, error=torch.OutOfMemoryError):
+def fitted(room, error=torch.OutOfMemoryError, summed=False):
     """A line fitted on a device that holds only so many rows, and the sizes of the batches that it took."""
     torch.manual_seed(0)
     network, sizes = nn.Linear(2, 1), []
@@ -19,14 +26,22 @@ def fitted(room, error=torch.OutOfMemoryError):
         if len(rows) > room:
             raise error("no room")
         sizes.append(len(rows))
-        return (network(rows.to(devices.device())) - 1).square().mean()
+        errors = (network(rows.to(devices.device())) - 1).square()
+        return errors.sum() if summed else errors.mean()
 
-    run_course(network, Course(lambda rng: [ROWS], loss, epochs=5, rate=0.1), 0, silent)
+    # Not Adam, which would hide a wrong scale.
+    def optimiser(network, rate):
+        return torch.optim.SGD(network.parameters(), rate)
+
+    run_course(
+        network, Course(lambda rng: [ROWS], loss, 5, 0.01, optimiser=optimiser, summed=summed), 0, silent
+    )
     return network.weight, set(sizes)
 
 
-def test_a_batch_that_does_not_fit_is_halved_and_gives_the_same_model():
-    (whole, roomy), (halved, cramped) = fitted(16), fitted(5)
+@pytest.mark.parametrize("summed", [False, True])
+def test_a_batch_that_does_not_fit_is_halved_and_gives_the_same_model(summed):
+    (whole, roomy), (halved, cramped) = fitted(16, summed=summed), fitted(5, summed=summed)
     assert (roomy, cramped) == ({16}, {4})
     assert torch.allclose(whole, halved, atol=1e-5)
 
@@ -60,3 +75,15 @@ def test_precision_is_mixed_only_where_it_helps(monkeypatch, wanted, fast):
     rows = ROWS.to(devices.device())
     with devices.mixed_precision(wanted):
         assert (rows @ rows.T).dtype == (torch.bfloat16 if wanted and fast else torch.float32)
+
+
+def test_no_model_stays_on_the_card_after_a_job(encoder):
+    loaders = (
+        lambda: contextual._load(DEFAULT_ENCODER)[1],
+        sentences._model,
+        lambda: loading.reader("prose"),
+    )
+    held = [weakref.ref(load()) for load in loaders]
+    assert all(model() is not None for model in held)
+    fitting.release_memory()
+    assert [model() for model in held] == [None] * 3
