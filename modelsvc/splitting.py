@@ -37,8 +37,8 @@ def shuffled(examples: Sequence[Example], seed: int) -> list[Example]:
 
 
 def last_share(examples: Sequence[Example], share: float) -> list[Example]:
-    """At least one session, but never the only one."""
-    return list(examples[-max(1, round(share * len(examples))) :]) if len(examples) > 1 else []
+    """At least one session."""
+    return list(examples[-max(1, round(share * len(examples))) :])
 
 
 def holding_out(test: Sequence[Example], examples: Sequence[Example]) -> Fold:
@@ -48,7 +48,7 @@ def holding_out(test: Sequence[Example], examples: Sequence[Example]) -> Fold:
 
 def one_fold(examples: Sequence[Example], scorable: Sequence[Example]) -> Design:
     """For a method that was named, and has no rival."""
-    test = last_share(scorable, TEST_SHARE)
+    test = last_share(_least_flattering(scorable), TEST_SHARE) if len(scorable) > 1 else []
     return Design([holding_out(test, examples)] if test else [])
 
 
@@ -60,11 +60,10 @@ def contest_folds(examples: Sequence[Example], scorable: Sequence[Example], seen
     reasons = ["The model in use learned from none of them."] * (unseen and bool(seen))
     if not unseen:
         reasons.append("Too few are new to the model in use, so its method was fitted afresh in its place.")
-    own = [example for example in pool if is_own_work(example.codings[0])]
-    if len(own) < len(pool) and _segments(own) >= FEWEST_SEGMENTS:
+    if len(own := _least_flattering(pool)) < len(pool):
         pool = own
         reasons.append("Only unassisted and adjudicated codings were scored.")
-    elif len(own) < len(pool):
+    elif not all(is_own_work(example.codings[0]) for example in pool):
         reasons.append(
             "Too few codings are unassisted or adjudicated, so the scores flatter the model in use."
         )
@@ -86,6 +85,12 @@ def contest_folds(examples: Sequence[Example], scorable: Sequence[Example], seen
     return Design(
         folds, " ".join([f"{held:,} of {len(examples):,} sessions held out{how}.", *reasons]), unseen
     )
+
+
+def _least_flattering(examples: Sequence[Example]) -> Sequence[Example]:
+    """Those that were coded unassisted or adjudicated, if they are enough to score on."""
+    own = [example for example in examples if is_own_work(example.codings[0])]
+    return own if _segments(own) >= FEWEST_SEGMENTS else examples
 
 
 def _segments(examples: Sequence[Example]) -> int:

@@ -14,7 +14,6 @@ from annotator.models import ModelVersion, TrainedModel
 from annotator.queries import corpus, freshness
 from annotator.queries.codebook import ProjectCodes
 from modelsvc import evaluation, training
-from modelsvc.encoder import reader, sentences
 from modelsvc.errors import UserError
 from modelsvc.experiments import runner
 from modelsvc.experiments.plan import Plan
@@ -26,8 +25,6 @@ from modelsvc.scores import Contest
 def release_memory() -> None:
     """After each job, so that an idle worker holds no model on a card that others may need."""
     model_files.load.cache_clear()
-    reader.forget()
-    sentences.forget()
     devices.release()
 
 
@@ -85,9 +82,6 @@ def _fit(run: Run, sessions: list[corpus.Stored], codes: ProjectCodes, present: 
         task: kind(**params[task]) if isinstance(params[task], dict) else params[task]
         for task, kind in SETTINGS.items()
     }
-    learned = {fingerprint for half in present.halves for fingerprint in half.fingerprints}
-    # Correcting a session's text changes its fingerprint.
-    learned_ids = {pk for half in present.halves for pk in half.session_ids}
     snapshots = {pk for stored in sessions for pk in stored.snapshot_ids}
     with vector_files.local(project) as vectors:
         return training.train(
@@ -99,7 +93,7 @@ def _fit(run: Run, sessions: list[corpus.Stored], codes: ProjectCodes, present: 
                 present.models.get("segmenter"),
                 present.models.get("tagger"),
                 present.renamed(codes),
-                {s.value.id for s in sessions if s.row.fingerprint in learned or s.row.pk in learned_ids},
+                _learned_by(present.halves, sessions),
                 outdated=any(set(half.snapshot_ids) != snapshots for half in present.halves),
             ),
             encoder=params.get("encoder", settings.ENCODER),
@@ -107,6 +101,13 @@ def _fit(run: Run, sessions: list[corpus.Stored], codes: ProjectCodes, present: 
             vectors=vectors,
             progress=run.progress,
         )
+
+
+def _learned_by(halves: list[TrainedModel], sessions: list[corpus.Stored]) -> set[str]:
+    """Their names. A copy in another project has the same fingerprint, and a corrected one the same id."""
+    fingerprints = {fingerprint for half in halves for fingerprint in half.fingerprints}
+    ids = {pk for half in halves for pk in half.session_ids}
+    return {s.value.id for s in sessions if s.row.fingerprint in fingerprints or s.row.pk in ids}
 
 
 def _without_session_names(contests: Mapping[str, Contest]) -> dict[str, Any]:
@@ -142,9 +143,9 @@ def evaluate(run: Run) -> None:
         raise UserError("That model's project has been deleted.")
     codes = ProjectCodes(project.pk)
     halves = version.halves
-    seen = {fingerprint for half in halves for fingerprint in half.fingerprints}
     everything = corpus.training_set(project, codes)
-    sessions = [stored.value for stored in everything if stored.row.fingerprint not in seen]
+    seen = _learned_by(halves, everything)
+    sessions = [stored.value for stored in everything if stored.value.id not in seen]
     if not sessions:
         raise UserError("That model learned from every coded session here, so none can give it a fair score.")
     usable = [h for h in halves if h.task == TrainedModel.Task.SEGMENTER or h.code_ids.keys() & codes.roles]

@@ -15,7 +15,7 @@ from annotator.queries import corpus
 from annotator.queries.codebook import ProjectCodes
 from modelsvc.errors import UserError
 from modelsvc.training import train as really_train
-from tests.study import Study, chat, client_for, run_jobs, session
+from tests.study import Study, chat, client_for, run_jobs, session, user
 
 
 def train(study, segmenter="crf", tagger="bilstm"):
@@ -160,7 +160,7 @@ def test_auto_shows_its_comparison_and_makes_no_version_when_nothing_is_better(c
 
 
 def test_a_session_whose_typo_was_fixed_is_not_new_to_the_model_that_learned_it(coded, monkeypatch):
-    train(coded, tagger="none")
+    version = train(coded, tagger="none")
     fields = {"speaker": "Coach", "role": "provider", "subject": "", "throughout": False}
     rewriting.fix_message(coded.session("coded 0"), 2, 0, text="You care about eating better.", **fields)
     seen = set()
@@ -172,6 +172,13 @@ def test_a_session_whose_typo_was_fixed_is_not_new_to_the_model_that_learned_it(
     monkeypatch.setattr("modelsvc.training.train", watched)
     train(coded, tagger="none")
     assert seen == {f"coded {n}" for n in range(8)}
+    other = Study("Clinic")
+    scoring = training.request_evaluation(
+        coded.project, user("ada"), training.borrow_version(other.project, version)
+    )
+    run_jobs()
+    scoring.refresh_from_db()
+    assert "learned from every coded session" in scoring.error
 
 
 def test_it_retrains_after_every_so_many_submissions_with_the_methods_that_were_named(coded):

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from modelsvc.examples import examples_of
 from modelsvc.methods import AUTO
-from modelsvc.splitting import contest_folds
+from modelsvc.splitting import contest_folds, one_fold
 from modelsvc.training import CANDIDATES, Present, train
 from tests.modelsvc.made_up import STUDY, conversation, conversations
 
@@ -42,6 +42,7 @@ def test_unassisted_codings_are_scored_when_there_are_enough():
     design = contest_folds(examples, examples, ())
     assert sorted(held_out(design)) == [f"s{number}" for number in range(5)]
     assert "Only unassisted and adjudicated" in design.basis
+    assert held_out(one_fold(examples, examples)) == ["s4"]
 
 
 @pytest.fixture(scope="module")
