@@ -11,7 +11,7 @@ import numpy as np
 from modelsvc.corpus import Session
 from modelsvc.errors import UserError
 from modelsvc.evaluation import Verdict, code_scores, judge
-from modelsvc.examples import Example, examples_of, has_boundaries
+from modelsvc.examples import Example, all_passages, examples_of
 from modelsvc.experiments.intervals import Samples, boundary_samples, code_samples, estimate, thinned_curve
 from modelsvc.experiments.plan import Plan
 from modelsvc.experiments.results import COLUMNS, MAIN_SCORE, LearningCurve, LearningPoint, Result, Row
@@ -74,9 +74,10 @@ class Experiment:
         check_vectors_supplied(plan.rows(), vectors)
         examples = usable(plan.rows()[0], shuffled(examples_of(sessions), plan.seed))
         self.folds = _fixed_fold(plan, examples) if plan.test_sessions else _rotating_folds(plan, examples)
-        if plan.task == "segmenter" and not has_boundaries(examples):
+        scored = all_passages(example for fold in self.folds for example in fold.test)
+        if plan.task == "segmenter" and not any(passage.cuts[0] for passage in scored):
             raise UserError(
-                "No coding splits a message, so there are no boundaries to compare segmenters on."
+                "No scored session has a split message, so there are no boundaries to compare segmenters on."
             )
 
     def design(self) -> str:

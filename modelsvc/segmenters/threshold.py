@@ -6,6 +6,7 @@ import numpy as np
 from sklearn.metrics import auc, precision_recall_curve
 
 from modelsvc.examples import Example, Passage
+from modelsvc.methods import method_of
 from modelsvc.progress import Progress
 from modelsvc.protocols import Fitting, Gaps, Segmenter
 
@@ -17,11 +18,11 @@ DEFAULT_THRESHOLD = 0.5
 Outcomes = tuple[np.ndarray, np.ndarray]
 
 
-def outcomes(passages: Sequence[Passage], gaps: Sequence[Gaps]) -> Outcomes:
-    """Against the first coding. A boundary inside a token, which no gap offers, is missed for certain."""
+def outcomes(passages: Sequence[Passage], gaps: Sequence[Gaps], punctuation: bool = True) -> Outcomes:
+    """Against the first coding. A gap that is not listed, as one inside a token never is, has no chance."""
     pairs: list[tuple[bool, float]] = []
     for passage, own in zip(passages, gaps, strict=True):
-        chances = dict.fromkeys(passage.cuts[0], 0.0) | dict(own)
+        chances = dict.fromkeys((*passage.cuts[0], *passage.tokens(punctuation).cuts), 0.0) | dict(own)
         pairs += [(at in passage.cuts[0], chance) for at, chance in chances.items()]
     table = np.array(pairs, dtype=float).reshape(-1, 2)
     return table[:, 0].astype(bool), table[:, 1]
@@ -29,7 +30,9 @@ def outcomes(passages: Sequence[Passage], gaps: Sequence[Gaps]) -> Outcomes:
 
 def predict_outcomes(segmenter: Segmenter, examples: Sequence[Example], progress: Progress) -> list[Outcomes]:
     sessions = [example.passages for example in examples]
-    return [outcomes(*pair) for pair in zip(sessions, segmenter.gaps(sessions, progress), strict=True)]
+    found, settings = segmenter.gaps(sessions, progress), segmenter.settings
+    punctuation = settings.punctuation or "punctuation" not in method_of(settings).uses
+    return [outcomes(*pair, punctuation) for pair in zip(sessions, found, strict=True)]
 
 
 def pooled(sessions: Sequence[Outcomes]) -> Outcomes:
@@ -40,7 +43,10 @@ def aupr(actual: np.ndarray, chances: np.ndarray) -> float:
     """The area under the precision-recall curve by trapezoids, as Hasan et al. compute it."""
     if not actual.any():
         return 0.0
-    precision, recall, _ = precision_recall_curve(actual, chances)
+    precision, recall, thresholds = precision_recall_curve(actual, chances)
+    if not thresholds[0]:
+        # The gaps with no chance are in no order, so a slope down to them would be credit for nothing.
+        precision, recall = np.insert(precision, 1, precision[0]), np.insert(recall, 1, recall[1])
     return float(auc(recall, precision))
 
 

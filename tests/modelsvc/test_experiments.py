@@ -9,7 +9,7 @@ from modelsvc.experiments.charts import chart
 from modelsvc.experiments.plan import Plan
 from modelsvc.experiments.results import chart_names, table, tables
 from modelsvc.experiments.runner import Experiment, run, would_more_help
-from tests.modelsvc.made_up import CODES, STUDY, conversations
+from tests.modelsvc.made_up import CODES, STUDY, conversations, session_of
 
 SEGMENTING = Plan(methods=("whole", "crf"), features=("words", "all"), folds=3, learning_curve=True)
 
@@ -93,6 +93,21 @@ def test_taggers_are_scored_with_predicted_and_with_gold_context_on_named_sessio
 def test_an_experiment_that_cannot_run_says_why(plan, cause):
     with pytest.raises(UserError, match=cause):
         run(plan, conversations(2), STUDY)
+
+
+def test_boundaries_are_not_scored_on_test_sessions_that_have_none():
+    whole = session_of("whole", [("client", [("One. Two.", "aside")])])
+    with pytest.raises(UserError, match="no boundaries"):
+        run(Plan(methods=("crf",), test_sessions=("whole",)), [*conversations(2), whole], STUDY)
+
+
+def test_a_method_that_lists_few_gaps_is_scored_on_them_all():
+    """Both never split here, and the quick learner lists only the sentence ends."""
+    parts = [("I like soup", "answer"), ("it is good", "aside")]
+    sessions = [session_of(name, [("client", parts)] * 3) for name in "ab"]
+    whole, quick = run(Plan(methods=("whole", "quick"), folds=2), sessions, STUDY)["rows"]
+    assert quick["scores"] == whole["scores"]
+    assert quick["scores"]["inner_aupr"]["value"] == 1 / 5
 
 
 @pytest.mark.parametrize(
