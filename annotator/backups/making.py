@@ -13,6 +13,7 @@ from django.utils import timezone
 from annotator.backups import archive, tables
 from annotator.backups.archive import Manifest
 from annotator.backups.schema import Schema
+from annotator.models import Project
 from annotator.storage import disk_failures_explained, store
 from annotator.storage.disk import replacing
 from modelsvc.errors import UserError
@@ -131,10 +132,16 @@ def _refuse_to_replace_another(path: Path) -> None:
     try:
         with archive.reading(path) as earlier:
             is_ours = earlier.secret_key == settings.SECRET_KEY
+            had_projects = earlier.manifest["tables"][Project._meta.db_table]["rows"] > 0
     except UserError:
         return
     if not is_ours:
         raise UserError(f"{path} is a backup of another installation. Give the name of a new file.")
+    if had_projects and not Project.objects.exists():
+        raise UserError(
+            f"This database has no project, and {path} is a backup of one that had. "
+            "Check DATABASE_URL and TURNMARK_DATA_DIR, or give the name of a new file."
+        )
 
 
 def _reporting(chunks: Iterable[bytes], progress: Progress, done: float) -> Iterator[bytes]:

@@ -7,7 +7,7 @@ from django.apps import apps
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 
-from annotator.actions import backups, jobs, recordings, running
+from annotator.actions import backups, jobs, projects, recordings, running
 from annotator.backups import making, tables
 from annotator.models import Act, AuditEvent, Edit, Job, User
 from annotator.storage import store
@@ -88,6 +88,15 @@ def test_only_a_backup_of_the_same_installation_is_replaced(study, tmp_path, old
     ]:
         with pytest.raises(UserError, match=message):
             making.to_path(path)
+
+
+def test_a_database_with_no_project_never_replaces_a_backup_that_has_one(study, tmp_path):
+    """As on a new machine that has the secret key already, or under a cron that lacks DATABASE_URL."""
+    making.to_path(tmp_path / "b")
+    projects.delete_project(study.project)
+    with pytest.raises(UserError, match="has no project"):
+        making.to_path(tmp_path / "b")
+    assert len(rows(tmp_path / "b", "annotator_session")) == 1
 
 
 def test_a_site_admin_makes_downloads_and_deletes_a_backup(study, tmp_path):
