@@ -4,11 +4,7 @@ import os
 from pathlib import Path
 from urllib.parse import SplitResult, urlsplit
 
-import environ
-
 from annotator.datadir import data_dir
-
-env = environ.Env()
 
 PACKAGE = Path(__file__).resolve().parent.parent
 # A wheel carries templates/ and static/ inside the package; a checkout keeps them beside it.

@@ -1,9 +1,10 @@
 """The models."""
 
-from annotator.settings.environment import env
+from annotator.settings.environment import setting
 from modelsvc.methods import DEFAULT_ENCODER
 
 # Chosen by the operator, so that no user can make a worker fetch or read a model of their choosing.
-ENCODER = env.str("TURNMARK_ENCODER", default=DEFAULT_ENCODER)
-ENCODERS = list(dict.fromkeys([ENCODER, *env.list("TURNMARK_OTHER_ENCODERS", default=[])]))
-NAME_MODEL = env.str("TURNMARK_NAME_MODEL", default="dslim/bert-base-NER")
+ENCODER = setting("TURNMARK_ENCODER", DEFAULT_ENCODER)
+_others = map(str.strip, setting("TURNMARK_OTHER_ENCODERS").split(","))
+ENCODERS = list(dict.fromkeys([ENCODER, *filter(None, _others)]))
+NAME_MODEL = setting("TURNMARK_NAME_MODEL", "dslim/bert-base-NER")

@@ -1,10 +1,12 @@
 """Hosts, cookies and what a page may load."""
 
+import os
+
 from annotator.datadir import secret_key
-from annotator.settings.environment import DATA_DIR, LOOPBACK, address, env
+from annotator.settings.environment import DATA_DIR, LOOPBACK, address
 
 DEBUG = False
-SECRET_KEY = env.str("TURNMARK_SECRET_KEY", default="") or secret_key(DATA_DIR)
+SECRET_KEY = os.environ.get("TURNMARK_SECRET_KEY") or secret_key(DATA_DIR)
 
 PUBLIC_URL = ""
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]

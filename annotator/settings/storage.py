@@ -3,10 +3,12 @@
 from pathlib import Path
 from typing import Any
 
-from annotator.settings.environment import DATA_DIR, env
+from environ import Env
 
-if env.str("DATABASE_URL", default=""):
-    DATABASES = {"default": env.db()}
+from annotator.settings.environment import DATA_DIR, setting
+
+if setting("DATABASE_URL"):
+    DATABASES = {"default": Env().db()}
 else:
     DATABASES = {"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "turnmark.sqlite3"}}
 DATABASES["default"]["CONN_MAX_AGE"] = None
@@ -22,8 +24,8 @@ else:
     DATABASES["default"]["CONN_HEALTH_CHECKS"] = True
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-_place = env.str("TURNMARK_STORAGE", default="")
-if _place and not env.str("TURNMARK_SECRET_KEY", default=""):
+_place = setting("TURNMARK_STORAGE")
+if _place and not setting("TURNMARK_SECRET_KEY"):
     # Each machine would make up its own, and a worker's hashes of names would then match nobody else's.
     raise SystemExit(
         "With TURNMARK_STORAGE, set TURNMARK_SECRET_KEY to the same value on every machine. "

@@ -10,6 +10,8 @@ import pytest
 import requests
 
 from annotator.datadir import clear_old_scratch, data_dir
+from annotator.logs import TextFreeFormatter
+from modelsvc.methods import DEFAULT_ENCODER
 from tests.processes import MANAGE, Server, turnmark
 
 HOST = "turnmark.example.org"
@@ -66,6 +68,21 @@ def test_with_no_address_given_other_host_names_are_turned_away(client, db):
 )
 def test_a_setting_that_cannot_be_meant_stops_the_start_and_is_named(name, value):
     assert python("import annotator.settings", **{name: value}).stderr.startswith(f"{name} must")
+
+
+def test_a_setting_is_taken_as_it_is_and_an_empty_one_is_the_default():
+    script = "from annotator.settings import *; print(SECRET_KEY, ENCODERS, NAME_MODEL)"
+    env = {"TURNMARK_ENCODER": "", "TURNMARK_NAME_MODEL": "", "TURNMARK_OTHER_ENCODERS": "a/b, c/d"}
+    shown = python(script, TURNMARK_SECRET_KEY="$x7", **env).stdout
+    assert shown == f"$x7 {[DEFAULT_ENCODER, 'a/b', 'c/d']} dslim/bert-base-NER\n"
+
+
+def test_a_one_time_link_that_meets_an_error_stays_out_of_the_log(client, db, caplog, monkeypatch):
+    monkeypatch.setattr("django.db.models.QuerySet._fetch_all", lambda self: 1 / 0)
+    caplog.handler.setFormatter(TextFreeFormatter())
+    with pytest.raises(ZeroDivisionError):
+        client.get("/reset/open-sesame/")
+    assert "/reset/" in caplog.text and "open-sesame" not in caplog.text
 
 
 def test_the_web_process_loads_nothing_for_single_sign_on_or_codes_until_it_is_used():
