@@ -9,7 +9,7 @@ from django.db import transaction
 from annotator import access
 from annotator.actions import assigning, unblinding
 from annotator.models import Assignment, Coding, Mark, Member, Session
-from annotator.queries import comparing, corpus, worklist
+from annotator.queries import comparing, corpus, merged_codes, worklist
 from annotator.queries.codebook import ProjectCodes
 from annotator.queries.drafts import current_draft
 from modelsvc import corpus as values
@@ -102,9 +102,13 @@ def _beginning(session: Session) -> dict[str, Any]:
         raise UserError("Adjudication needs two or more submitted codings of the session.")
     codes = ProjectCodes(session.project_id)
     codings = comparing.codings_of(session, sources, codes)
+    start = _agreed_marks(codings, session.message_count, codes)
+    if codes.merged:
+        messages = zip(start, *snapshots.values_list("segments", flat=True), strict=True)
+        start = [merged_codes.unmerged(marks, codes.merged, sources=theirs) for marks, *theirs in messages]
     return {
         "sources": sources,
-        "start": _agreed_marks(codings, session.message_count, codes),
+        "start": start,
         "start_ratings": {
             str(pk): ratings.pop()
             for pk, scale in codes.scales.items()

@@ -110,7 +110,7 @@ def merge_code(code: Code, into: Code) -> None:
 
 @transaction.atomic
 def unmerge_code(code: Code) -> None:
-    """Segments that have not been edited since the merge get their old code back."""
+    """Segments get their old code back, unless they have been given another since the merge."""
     codes = ProjectCodes(code.project_id)
     if any(code.key == other.key and role_allows(code.role, other.role) for other in codes.unmerged.values()):
         code.key = ""

@@ -10,7 +10,7 @@ from django.db import connection, transaction
 from django.utils import timezone
 
 from annotator.models import Coding, Edit, Mark, Scale
-from annotator.queries import saving
+from annotator.queries import merged_codes, saving
 from annotator.queries.drafts import starting_point
 from annotator.queries.redaction import without_redacted
 from annotator.queries.remapping import Remapping
@@ -131,9 +131,10 @@ def _checked_marks(coding: Coding, index: int, value: Any, remapping: Remapping 
     if coding.kind == Coding.Kind.PARSE and any(mark["code"] is not None for mark in marks):
         raise ValueError("a parse has no codes")
     # Retired codes and other roles' codes pass: the codebook may have changed since the edit was made.
-    if {mark["code"] for mark in marks} - {None} - saving.code_ids(coding):
+    given, known = {mark["code"] for mark in marks} - {None}, saving.code_ids(coding)
+    if given - known.keys():
         raise ValueError("a code is not in this project's codebook")
-    return marks
+    return marks if given.isdisjoint(known.values()) else merged_codes.as_chosen(coding, index, marks)
 
 
 def _checked_mark(index: int, item: Any) -> Mark:

@@ -77,10 +77,11 @@ def text_and_skips(coding: Coding, index: int) -> tuple[str, list[list[int]]] | 
     return None
 
 
-def code_ids(coding: Coding) -> set[int]:
-    sql = """SELECT code.id FROM annotator_code code
+def code_ids(coding: Coding) -> dict[int, int | None]:
+    """Each with the id of the code that it is merged into, if it is."""
+    sql = """SELECT code.id, code.merged_into_id FROM annotator_code code
         JOIN annotator_member member ON member.project_id = code.project_id WHERE member.id = %s"""
-    return {pk for (pk,) in run(sql, coding.member_id)}
+    return dict(run(sql, coding.member_id))
 
 
 def revision(coding: Coding) -> int:

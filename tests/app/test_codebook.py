@@ -4,7 +4,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.forms import model_to_dict
 
-from annotator.actions import codebook, opening
+from annotator.actions import adjudicating, codebook, opening
 from annotator.models import Project
 from annotator.queries.codebook import ProjectCodes
 from modelsvc.errors import UserError
@@ -128,3 +128,49 @@ def test_an_excel_codebook_is_read_and_its_unknown_columns_are_named(db):
     page = client_for("ada").post(f"{study.url}codebook/load/", sent, follow=True)
     assert study.code("101").name == "Open question"
     assert "Left out the column “Category”" in page.text
+
+
+def as_the_editor_sends(study, coding, message, *segments):
+    study.edit(
+        coding, message, [{"start": at, "code": study.code(c).pk, "origin": "changed"} for at, c in segments]
+    )
+
+
+def separated(study, code):
+    code.refresh_from_db()
+    codebook.unmerge_code(code)
+    return [segment["code"] for segment in study.exported("final")[0]["codings"][0]["segments"]]
+
+
+@pytest.mark.parametrize(
+    ("edits", "expected"),
+    [
+        pytest.param([[(0, "SR"), (8, "SR"), (19, "AF")]], ["CR", "SR", "AF"], id="a neighbour is recoded"),
+        pytest.param([[(0, "SR"), (3, "SR"), (8, "SR")]], ["CR", "CR", "SR"], id="split and joined"),
+        pytest.param([[(0, "SR"), (14, "SR")]], ["CR", "SR"], id="a boundary is moved"),
+        pytest.param([[(0, "AF")], [(0, "SR"), (8, "SR"), (19, "SR")]], ["CR", "SR", "SR"], id="undone"),
+    ],
+)
+def test_separating_restores_a_code_in_a_message_edited_since_the_merge(study, edits, expected):
+    study.add(chat("one"))
+    coding, complex_ = study.open("kim", "one"), study.code("CR")
+    as_the_editor_sends(study, coding, 0, (0, "CR"), (8, "SR"), (19, "OQ"))
+    codebook.merge_code(complex_, study.code("SR"))
+    for segments in edits:
+        as_the_editor_sends(study, coding, 0, *segments)
+    study.submit(coding)
+    assert separated(study, complex_)[: len(expected)] == expected
+
+
+def test_separating_reaches_an_adjudication_made_since_the_merge(study):
+    study.add(chat("one"))
+    for name, last in (("kim", "CR"), ("lee", "AF")):
+        coding = study.open(name, "one")
+        for message, label in enumerate(("CR", "D+", last)):
+            study.recode(coding, message, label)
+        study.submit(coding)
+    codebook.merge_code(complex_ := study.code("CR"), study.code("SR"))
+    settled = adjudicating.open_next(study.member("rex"))
+    study.recode(settled, 2, "SR")
+    study.submit(settled)
+    assert separated(study, complex_) == ["CR", "D+", "CR"]
