@@ -15,9 +15,11 @@ from annotator.formats.values.spelling import folded
 from annotator.models import Act, Project, Session
 from annotator.models.sessions import RECORDING_TYPES
 from annotator.storage import store
+from modelsvc.agreement.wording import count
 from modelsvc.errors import UserError
 
 LARGEST_GIGABYTES = 4
+NAMES_SHOWN = 10
 
 
 def attach(session: Session, upload: File) -> None:
@@ -48,8 +50,25 @@ class Attached(NamedTuple):
     unmatched: list[str]
     had_one: list[str]
 
+    def __str__(self) -> str:
+        return f"Attached {count(len(self.attached), 'recording')}."
 
-def attach_by_name(project: Project, uploads: Sequence[File]) -> Attached:
+    @property
+    def notices(self) -> list[str]:
+        reasons = {
+            "whose name fits no single session": self.unmatched,
+            "whose session has a recording already": self.had_one,
+        }
+        return [
+            f"Left out {count(len(names), 'file')} {why}: {', '.join(map(quoted, names[:NAMES_SHOWN]))}"
+            f"{', …' * (len(names) > NAMES_SHOWN)}. "
+            "You can attach or replace a recording on its session's page."
+            for why, names in reasons.items()
+            if names
+        ]
+
+
+def attach_by_name(project: Project, uploads: Sequence[File], storing: bool = True) -> Attached:
     """A file goes to the one session whose id, or else whose CHAT `media`, it bears. None is replaced."""
     by_id, by_media = defaultdict(list), defaultdict(list)
     for session in project.sessions.only("project", "name", "meta", "recording"):
@@ -74,7 +93,9 @@ def attach_by_name(project: Project, uploads: Sequence[File]) -> Attached:
                 f"Two files are for {quoted(matches[0].name)}, so nothing was attached. Choose one."
             )
     for session, upload in pairs.items():
-        attach(session, upload)
+        if storing:
+            with upload:
+                attach(session, upload)
         outcome.attached.append(upload.name or "")
     return outcome
 

@@ -1,4 +1,4 @@
-"""Importing sessions, at once or after a preview, and adding their metadata."""
+"""Importing sessions, at once or after a preview, and adding their metadata and recordings."""
 
 from dataclasses import asdict, replace
 from typing import Any
@@ -11,7 +11,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from annotator import access
-from annotator.actions import importing, metadata, uploads
+from annotator.actions import importing, metadata, recordings, uploads
 from annotator.api.common import member_for, valid
 from annotator.formats.choices import GROUPINGS, MASKS, MEANINGS, ROLE_CHOICES, Choices
 from annotator.formats.reading import File
@@ -48,6 +48,12 @@ class FilesSerializer(ChoicesSerializer):
 
 class SheetSerializer(serializers.Serializer):
     file = serializers.FileField(allow_empty_file=True)
+
+
+class RecordingsSerializer(serializers.Serializer):
+    files = serializers.ListField(
+        child=serializers.FileField(), min_length=1, help_text="Each named after its session's id."
+    )
 
 
 def _sent(request: Request) -> tuple[list[File], Choices]:
@@ -139,3 +145,14 @@ class Metadata(APIView):
         project = member_for(request, project_id, Role.ADMIN).project
         sheet = valid(SheetSerializer, request.data)["file"]
         return Response(asdict(metadata.add_sheet(project, sheet.name, sheet.file)))
+
+
+@extend_schema(tags=["importing"])
+class Recordings(APIView):
+    parser_classes = [MultiPartParser]
+
+    @extend_schema(summary="Attach recordings, by their names", request=RecordingsSerializer, responses=dict)
+    def post(self, request: Request, project_id: int) -> Response:
+        project = member_for(request, project_id, Role.ADMIN).project
+        files = valid(RecordingsSerializer, request.data)["files"]
+        return Response(recordings.attach_by_name(project, files)._asdict())

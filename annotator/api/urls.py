@@ -25,6 +25,7 @@ in_project = [
     path("uploads/<int:upload_id>/", importing.UploadDetail.as_view(), name="api-upload"),
     path("uploads/<int:upload_id>/confirm/", importing.Confirm.as_view(), name="api-confirm-upload"),
     path("metadata/", importing.Metadata.as_view(), name="api-metadata"),
+    path("recordings/", importing.Recordings.as_view(), name="api-recordings"),
     path("export/", exporting.Download.as_view(), name="api-export"),
     path("sessions/", sessions.Sessions.as_view(), name="api-sessions"),
     path("sessions/<int:session_id>/open/", sessions.Open.as_view(), name="api-open"),

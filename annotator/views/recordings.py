@@ -9,14 +9,11 @@ from django.views.decorators.http import require_POST, require_safe
 
 from annotator import access
 from annotator.actions import recordings
-from annotator.formats.errors import quoted
 from annotator.models import Member, Role, Session
 from annotator.storage import StorageError, store
 from annotator.views.pages import go, problems_shown, project_view
-from modelsvc.agreement.wording import count
 from modelsvc.errors import UserError
 
-NAMES_SHOWN = 10
 # A player asks for "the rest" and then stops reading. Short answers keep it from holding a server thread.
 LONGEST_ANSWER = 4 * 2**20
 RANGE = re.compile(r"bytes=(?:(?P<first>\d{1,18})-(?P<last>\d{1,18})?|-(?P<tail>\d{1,18}))")
@@ -73,13 +70,7 @@ def attach_many(request: HttpRequest, member: Member) -> HttpResponse:
             raise UserError("Choose some recordings.")
         outcome = recordings.attach_by_name(member.project, uploads)
         if outcome.attached:
-            messages.success(request, f"Attached {count(len(outcome.attached), 'recording')}.")
-        for names, why in (
-            (outcome.unmatched, "whose name fits no single session"),
-            (outcome.had_one, "whose session has a recording already"),
-        ):
-            if names:
-                listed = ", ".join(map(quoted, names[:NAMES_SHOWN])) + ", …" * (len(names) > NAMES_SHOWN)
-                advice = "You can attach or replace a recording on its session's page."
-                messages.warning(request, f"Left out {count(len(names), 'file')} {why}: {listed}. {advice}")
+            messages.success(request, str(outcome))
+        for notice in outcome.notices:
+            messages.warning(request, notice)
     return go(member, "import")

@@ -154,6 +154,7 @@ ASKS: dict[str, list[Ask]] = {name: [post()] for name in BARE_POSTS.split()} | {
     "api-import": [post(files=Site.new_sessions)],
     "api-uploads": [post(files=Site.new_sessions)],
     "import-recordings": [Ask("", "POST", {"recordings": _recording}, whole=True)],
+    "api-recordings": [Ask("", "POST", {"files": _recording}, whole=True)],
     "import-metadata": [Ask("", "POST", {"sheet": _sheet}, whole=True)],
     "api-metadata": [Ask("", "POST", {"file": _sheet}, whole=True)],
     "api-projects": [get(), post(name="Another", codebook="misc")],

@@ -1,9 +1,10 @@
 import pytest
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.core.management import CommandError, call_command
 
 from annotator.actions import projects
-from tests.study import chat, client_for
+from tests.study import chat, client_for, jsonl
 
 SOUND = bytes(range(100))
 
@@ -71,3 +72,32 @@ def test_a_bad_batch_of_recordings_attaches_none(study, second):
     said, held = attach_many(study, "one.mp3", second)
     assert "so nothing was" in said
     assert not held
+
+
+def test_the_api_attaches_many_and_names_what_it_left_out(study, url):
+    study.add(chat("two"))
+    files = [SimpleUploadedFile(name, SOUND) for name in ("two.mp3", "one.mp3", "stray.mp3")]
+    answer = client_for("ada").post(f"{study.api}recordings/", {"files": files})
+    assert answer.json() == {"attached": ["two.mp3"], "unmatched": ["stray.mp3"], "had_one": ["one.mp3"]}
+    assert study.session("two").recording.read() == SOUND
+
+
+def test_the_command_attaches_recordings_with_their_sessions_or_stores_nothing(study, tmp_path, capsys):
+    sessions = tmp_path / "sessions.jsonl"
+    sessions.write_bytes(jsonl(chat("one"), chat("two")))
+    for name in ("one.mp3", "two.wav", "stray.mp3", "notes.txt"):
+        (tmp_path / name).write_bytes(name.encode())
+
+    def run(*before, recordings):
+        call_command("import", *before, "--recordings", *(tmp_path / name for name in recordings.split()))
+        return {each.name: each.recording and each.recording.read() for each in study.project.sessions.all()}
+
+    for bad, complaint in (("notes.txt", "so nothing was"), ("lost.mp3", "No such file")):
+        with pytest.raises(CommandError, match=complaint):
+            run("Study", sessions, recordings=f"one.mp3 {bad}")
+    with pytest.raises(CommandError, match="no project"):
+        run("Stdy", recordings="one.mp3")
+    assert run("Study", sessions, "--preview", recordings="one.mp3") == {}
+    assert run("Study", sessions, recordings="one.mp3 stray.mp3")["one"] == b"one.mp3"
+    assert "no single session: “stray.mp3”" in capsys.readouterr().err
+    assert run("Study", recordings="two.wav") == {"one": b"one.mp3", "two": b"two.wav"}

@@ -17,7 +17,7 @@ LEAST = {
         privacy message dashboard reopen adjudication adjudicate-next adjudicate api-adjudicate""",
     "admin": """new-group group new-score score import import-metadata import-preview discard-import
         api-import api-uploads api-upload api-confirm-upload api-metadata erase change-recording
-        import-recordings
+        import-recordings api-recordings
         load-codebook new-code code merge-code unmerge-code new-scale scale export export-file api-export
         assign share-out reassign practice change-practice waive workflow api-assign settings
         delete-project""",

@@ -4,9 +4,10 @@ from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 from typing import Any
 
+from django.core import files
 from django.db import transaction
 
-from annotator.actions import codebook, importing, masked_terms, metadata, projects
+from annotator.actions import codebook, importing, masked_terms, metadata, projects, recordings
 from annotator.actions.import_staging import Known, Staging
 from annotator.formats.choices import GROUPINGS, MASKS, MEANINGS, ROLE_CHOICES, Choices, listed
 from annotator.formats.codebook import BUILT_IN
@@ -33,6 +34,14 @@ class Command(base.Command):
         add("--codebook", metavar="NAME_OR_FILE", help=f"a CSV file, or {', '.join(BUILT_IN)}")
         add("--grain", choices=Project.Grain.values, help="the size of proposed segments")
         add("--metadata", type=Path, metavar="FILE", help="a sheet with a row for each session id")
+        add(
+            "--recordings",
+            nargs="+",
+            type=Path,
+            default=[],
+            metavar="FILE",
+            help="audio or video, each named after its session's id",
+        )
         add("--group", choices=GROUPINGS, default="thread", help="what makes a session of emails")
         add("--unfold", action="store_true", help="make a message of each earlier email that is only quoted")
         for option, left, values in (("column", "HEADING", MEANINGS), ("role", "SPEAKER", ROLE_CHOICES)):
@@ -47,8 +56,11 @@ class Command(base.Command):
 
     def handle(self, *args: Any, **options: Any) -> None:
         paths, sheet = options["files"], options["metadata"]
+        sounds = [_Recording(path) for path in options["recordings"]]
+        if not paths and not sheet and not sounds:
+            raise UserError("Name at least one file to import, a sheet with --metadata, or --recordings.")
         if not paths and not sheet:
-            raise UserError("Name at least one file to import, or a sheet with --metadata.")
+            base.named_project(options["project"])
         # The codebook helps to read a table, but is only stored with the sessions.
         with transaction.atomic():
             known = Known.of(_project(options))
@@ -63,8 +75,13 @@ class Command(base.Command):
                 masked_terms.follow(project, staging.choices)
             results: list[object] = [imported] if imported else []
             results += [metadata.add_sheet(project, *file) for file in _opened([sheet] if sheet else [])]
+            # Checked with the sessions, but copied afterwards: gigabytes must not hold the database's lock.
+            attached = recordings.attach_by_name(project, sounds, storing=False) if sounds else None
             transaction.set_rollback(options["preview"])
-        for notice in imported.notices if imported else ():
+        if attached and not options["preview"]:
+            attached = recordings.attach_by_name(project, sounds)
+        results += [attached] if attached else []
+        for notice in (notice for each in (imported, attached) if each for notice in each.notices):
             self.notice(notice)
         if imported and imported.erased_left_out:
             self.notice("To bring back sessions that were erased by mistake, add --include-erased.")
@@ -103,6 +120,19 @@ class Command(base.Command):
             outcome = f"becomes {finding.placeholder}" if finding.placeholder else "is not masked"
             self.stdout.write(f"{quoted(finding.text)} {outcome} ({count:,})")
         self.stdout.write("Nothing was stored. Without --preview, the result would be:")
+
+
+class _Recording(files.File):
+    """Open only while it is copied, since a process may have few files open at once."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(None, path.name)
+        with path.open("rb"):
+            self.path, self.size = path, path.stat().st_size
+
+    def __enter__(self) -> "_Recording":
+        self.file = self.path.open("rb")
+        return self
 
 
 def _pair(values: Collection[str]) -> Callable[[str], tuple[str, str]]:
