@@ -56,7 +56,7 @@ def shuffled() -> None:
     selection = Selection(study_of("Shuffled", "annomi", shared() / ANNOMI).project, proposals=False)
     chains, summaries = selection.stored("chain"), selection.stored("summary")
     labels, rng, results = (
-        [meta["mi_quality"] for _, meta in selection.described.values()],
+        [meta["mi_quality"] for meta in selection.metadata.values()],
         random.Random(0),
         [],
     )

@@ -8,12 +8,13 @@ from django.utils import timezone
 from annotator.actions import jobs
 from annotator.actions.running import Run
 from annotator.formats.errors import quoted
-from annotator.models import GroupComparison, Job, Project, SessionResult
-from annotator.queries import corpus
-from annotator.queries.analysis import MAY_HAVE_CODES, Selection
+from annotator.models import GroupComparison, Job, Pool, Project, SessionDetail, SessionResult
+from annotator.queries import corpus, sequences
+from annotator.queries.analysis import MAY_HAVE_CODES, Loaded, Selection
+from modelsvc.analysis import pooling
 from modelsvc.analysis.chains import chain_of
 from modelsvc.analysis.shapes import Case
-from modelsvc.analysis.summary import summarise
+from modelsvc.analysis.summary import figures_of, summarise
 from modelsvc.errors import UserError
 
 # A job stops after this many and queues another, so that coders' proposals never wait long behind it.
@@ -29,8 +30,9 @@ def refresh(project: Project) -> None:
 
 
 def discard(project: Project) -> None:
-    """Comparisons hold metadata. Sessions' results hold nothing but codes and numbers."""
+    """Comparisons hold metadata, and pools an erased session's part. Results hold only codes and numbers."""
     project.comparisons.all().delete()
+    project.pools.all().delete()
 
 
 def working_on(project: Project, kind: str) -> Job:
@@ -42,32 +44,72 @@ def working_on(project: Project, kind: str) -> Job:
 def update_sessions(run: Run) -> None:
     project = run.job.project
     selection = Selection(project, proposals=True)
-    scheme, waiting = selection.codes.scheme, selection.waiting
-    results: list[SessionResult] = []
+    made: list[SessionDetail] = []
     segments = 0
-    for row, session, coding in selection.load(waiting):
-        run.progress(max(len(results) / len(waiting), segments / SEGMENTS_A_JOB), "Scoring sessions")
-        results.append(
-            SessionResult(
-                session=row,
-                source=selection.sources[row.pk].stamp,
-                has_codes=coding.has_codes,
-                summary=summarise(session, coding, scheme),
-                chain=chain_of(session, coding, scheme.roles),
-            )
-        )
-        segments += len(coding.segments)
+    for loaded in selection.load(selection.waiting):
+        run.progress(max(len(made) / len(selection.waiting), segments / SEGMENTS_A_JOB), "Scoring sessions")
+        made.append(_analysed(selection, loaded))
+        segments += len(loaded.coding.segments)
         if segments >= SEGMENTS_A_JOB:
             break
+    pools = list(_pools(selection, made))
     with run.finishing():
-        fields = ["source", "has_codes", "summary", "chain"]
-        SessionResult.objects.bulk_create(
-            results, update_conflicts=True, unique_fields=["session"], update_fields=fields
-        )
-        if len(results) < len(waiting):
+        project.lock()
+        _store(selection, made, pools)
+        if len(made) < len(selection.waiting):
             jobs.enqueue_once(project, "analysis")
         elif next(_out_of_date(project), None):
             jobs.enqueue_once(project, "compare")
+
+
+def _analysed(selection: Selection, loaded: Loaded) -> SessionDetail:
+    (row, session, coding), scheme = loaded, selection.codes.scheme
+    summary, chain = summarise(session, coding, scheme), chain_of(session, coding, scheme.roles)
+    result = SessionResult(
+        session=row,
+        source=selection.sources[row.pk],
+        revision=row.revision,
+        codebook=selection.codebook,
+        coded_segments=len(chain["codes"]),
+        figures=figures_of(summary),
+        spelling=selection.alphabet.spelt(chain),
+    )
+    return SessionDetail(result=result, chain=chain, summary=summary)
+
+
+def _pools(selection: Selection, made: list[SessionDetail]) -> Iterator[tuple[Pool, list[SessionResult]]]:
+    """Each pool that changes, and the new results in it, which have no ids yet."""
+    project = selection.project
+    stored = {pool.proposed: pool for pool in project.pools.all()}
+    for proposed in (False, True):
+        before, kept = stored.get(proposed), sequences.results_of(selection, proposed)
+        new = [
+            d
+            for d in made
+            if d.result.coded_segments and selection.is_proposed(d.result.session_id) == proposed
+        ]
+        if new or kept != set(before.results if before else ()):
+            pairs = sequences.corrected(before, kept, pooling.LAGS)
+            for lag, pooled in zip(pooling.LAGS, pairs, strict=True):
+                pooling.add(pooled, (detail.chain for detail in new), lag)
+            pool = Pool(project=project, proposed=proposed, results=sorted(kept), pairs=pairs)
+            yield pool, [detail.result for detail in new]
+
+
+def _store(
+    selection: Selection, made: list[SessionDetail], pools: list[tuple[Pool, list[SessionResult]]]
+) -> None:
+    ids = [detail.result.session_id for detail in made]
+    if selection.project.sessions.filter(pk__in=ids).count() < len(ids):
+        # One has been erased, which asked for another run.
+        return
+    SessionResult.objects.filter(session__in=ids).only("pk").delete()
+    SessionResult.objects.bulk_create(detail.result for detail in made)
+    SessionDetail.objects.bulk_create(made)
+    for pool, new in pools:
+        pool.results += [result.pk for result in new]
+        selection.project.pools.filter(proposed=pool.proposed).delete()
+        pool.save()
 
 
 @transaction.atomic
@@ -93,7 +135,7 @@ def request_comparison(
     )
     oldest = project.comparisons.order_by("-asked").values_list("pk", flat=True)[COMPARISONS_KEPT:]
     project.comparisons.filter(pk__in=list(oldest)).delete()
-    if comparison.source != selection.stamp_for(comparison):
+    if comparison.source != selection.stamp:
         jobs.enqueue_once(project, "analysis" if selection.waiting else "compare")
     return comparison
 
@@ -104,7 +146,7 @@ def _out_of_date(project: Project) -> Iterator[tuple[GroupComparison, Selection]
     for comparison in project.comparisons.defer("result").order_by("-asked"):
         if comparison.proposals not in selections:
             selections[comparison.proposals] = Selection(project, comparison.proposals)
-        if comparison.source != selections[comparison.proposals].stamp_for(comparison):
+        if comparison.source != selections[comparison.proposals].stamp:
             yield comparison, selections[comparison.proposals]
 
 
@@ -130,7 +172,7 @@ def update_comparison(run: Run) -> None:
             chains[pk],
             summaries[pk],
         )
-        for pk, (_, meta) in selection.described.items()
+        for pk, meta in selection.metadata.items()
         if pk in chains and pk in summaries
     ]
     try:
@@ -139,6 +181,6 @@ def update_comparison(run: Run) -> None:
         result, problem = None, str(error)
     with run.finishing():
         row = GroupComparison.objects.filter(pk=comparison.pk)
-        row.update(result=result, problem=problem, source=selection.stamp_for(comparison))
+        row.update(result=result, problem=problem, source=selection.stamp)
         if due[1:]:
             jobs.enqueue_once(project, "compare")

@@ -1,5 +1,5 @@
 from annotator.models.accounts import ApiToken, Invitation, ResetLink, User
-from annotator.models.analysis import GroupComparison, SessionResult
+from annotator.models.analysis import GroupComparison, Pool, SessionDetail, SessionResult
 from annotator.models.audit import Act, AuditEvent
 from annotator.models.cache import CacheEntry
 from annotator.models.codebook import Code, CodeGroup, Scale, ScoreRule
@@ -15,13 +15,14 @@ from annotator.models.learning import (
     VectorFile,
 )
 from annotator.models.projects import Member, Project, Role
-from annotator.models.reports import AgreementReport
+from annotator.models.reports import AgreementCell, AgreementReport
 from annotator.models.search import SearchText
 from annotator.models.sessions import Message, RedactedTerm, Session, TextChange
 from annotator.models.team import Assignment, Qualification, Unblinding
 
 __all__ = [
     "Act",
+    "AgreementCell",
     "AgreementReport",
     "ApiToken",
     "Assignment",
@@ -45,6 +46,7 @@ __all__ = [
     "ModelVersion",
     "Outlook",
     "Placeholder",
+    "Pool",
     "Project",
     "Proposal",
     "Qualification",
@@ -55,6 +57,7 @@ __all__ = [
     "ScoreRule",
     "SearchText",
     "Session",
+    "SessionDetail",
     "SessionResult",
     "Snapshot",
     "TextChange",

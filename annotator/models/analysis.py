@@ -1,18 +1,47 @@
 from django.db import models
 
+from annotator.models.fields import LargeJSONField
 from annotator.models.projects import Project
 from annotator.models.sessions import Session
 
 
 class SessionResult(models.Model):
-    """What the analyses need of a session's final coding, or else of its proposal. It holds no text."""
+    """What the analyses need of a session's final coding, or else of its proposal. It holds no text.
 
-    session = models.OneToOneField(Session, models.CASCADE, primary_key=True, related_name="result")
-    # Names the coding, text revision and codebook that it came from. It is used only while they stand.
-    source = models.CharField(max_length=100)
-    has_codes = models.BooleanField()
-    summary = models.JSONField()
+    It is replaced, never changed. The pages read every session's, so what is large lies in its `detail`.
+    """
+
+    session = models.OneToOneField(Session, models.CASCADE, related_name="result")
+    # It is used only while these three stand: a snapshot's id or minus a proposal's, the text's revision,
+    # and a hash of the codebook.
+    source = models.BigIntegerField()
+    revision = models.PositiveIntegerField()
+    codebook = models.CharField(max_length=24)
+    coded_segments = models.PositiveIntegerField()
+    figures = models.JSONField()
+    spelling = models.TextField()
+
+
+class SessionDetail(models.Model):
+    result = models.OneToOneField(SessionResult, models.CASCADE, primary_key=True, related_name="detail")
     chain = models.JSONField()
+    summary = models.JSONField()
+
+
+class Pool(models.Model):
+    """The pairs of codes in a project's final codings, or in its proposals, added up for each lag.
+
+    A reader corrects it to the results that they may use, so it can be behind but cannot mislead.
+    """
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="pools", db_index=False)
+    proposed = models.BooleanField()
+    # The ids of the sessions' results that it adds up.
+    results = LargeJSONField()
+    pairs = LargeJSONField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "proposed"], name="one_pool_of_a_kind")]
 
 
 class GroupComparison(models.Model):

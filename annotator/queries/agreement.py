@@ -2,19 +2,17 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from itertools import islice
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import QuerySet
 
 from annotator import access
-from annotator.models import AgreementReport, Code, Coding, Member, Session
+from annotator.models import AgreementCell, AgreementReport, Code, Coding, Member, Session
 from annotator.queries import corpus, worklist
 from annotator.queries.codebook import ProjectCodes
 from modelsvc.agreement.pieces import COMPARED_KINDS, Piece, pieces_behind
 from modelsvc.agreement.wording import bases
 from modelsvc.corpus import Message
 
-PAGE_SIZE = 40
 CONTEXT = 140
 # Figures over fewer sessions than this would give away how the others coded one of them.
 CROWD = 5
@@ -67,35 +65,44 @@ def _tail(text: str) -> str:
     return text if len(text) <= CONTEXT else "…" + text[-CONTEXT:].split(" ", 1)[-1]
 
 
-def examples(
-    member: Member, first: Code, second: Code, assisted: bool | None, page: int
-) -> tuple[list[Example], bool]:
-    """One page of a confusion matrix's cell, and whether another follows."""
-    codes = ProjectCodes(member.project_id)
-    sessions = worklist.double_coded(member.project).exclude(pk__in=access.blind_sessions(member))
-    compared = corpus.snapshots_for_agreement()
-    for code in (first, second):
-        ids = [str(pk) for pk, row in codes.by_id.items() if row == codes.by_id[code.pk]]
-        own = compared.filter(coding__session=OuterRef("pk"), code_counts__has_any_keys=ids)
-        sessions = sessions.filter(Exists(own))
-    values = (stored.value for stored in corpus.load(sessions, codes, compared))
-    found = pieces_behind(values, codes.by_id[first.pk].code, codes.by_id[second.pk].code, assisted)
-    pieces = list(islice(found, (page - 1) * PAGE_SIZE, page * PAGE_SIZE + 1))
+class Examples:
+    """The pieces in one cell of the confusion matrix, for `listing`. Only the slice asked for is read."""
 
-    visible = access.visible_codings(member).filter(
-        session__name__in={piece.session.id for piece in pieces}, kind__in=COMPARED_KINDS
-    )
-    # A coder's coding comes after their parse, and so takes its place.
-    ordered = visible.select_related("session", "member").order_by("-kind")
-    codings = {(coding.session.name, coding.member.name): coding for coding in ordered}
-    by_label: dict[str | None, Code] = {row.code: row for row in codes.unmerged.values()}
+    def __init__(self, member: Member, first: Code, second: Code, assisted: bool | None) -> None:
+        self.member, self.assisted, self.codes = member, assisted, ProjectCodes(member.project_id)
+        self.cell = sorted((self.codes.by_id[code.pk] for code in (first, second)), key=lambda code: code.pk)
+        stored = AgreementCell.objects.filter(
+            report__project=member.project, first=self.cell[0].pk, second=self.cell[1].pk, assisted=assisted
+        ).first()
+        blind = set(access.blind_sessions(member).values_list("pk", flat=True))
+        self.counts = {pk: count for pk, count in (stored.sessions if stored else ()) if pk not in blind}
 
-    def example(piece: Piece) -> Example:
-        votes = defaultdict(list)
+    def __len__(self) -> int:
+        return sum(self.counts.values())
+
+    def __getitem__(self, wanted: slice) -> list[Example]:
+        ranges, passed = {}, 0
+        for pk, count in self.counts.items():
+            if wanted.start < passed + count and passed < wanted.stop:
+                ranges[pk] = slice(max(wanted.start - passed, 0), wanted.stop - passed)
+            passed += count
+        visible = access.visible_codings(self.member).filter(session__in=ranges, kind__in=COMPARED_KINDS)
+        # A coder's coding comes after their parse, and so takes its place.
+        ordered = visible.select_related("member").defer("start").order_by("-kind")
+        codings = {(coding.session_id, coding.member.name): coding for coding in ordered}
+        sessions = self.member.project.sessions.filter(pk__in=ranges)
+        first, second = (code.code for code in self.cell)
+        return [
+            self._example(stored.row, piece, codings)
+            for stored in corpus.load(sessions, self.codes, corpus.snapshots_for_agreement())
+            for piece in list(pieces_behind([stored.value], first, second, self.assisted))[
+                ranges[stored.row.pk]
+            ]
+        ]
+
+    def _example(self, session: Session, piece: Piece, codings: dict[tuple[int, str], Coding]) -> Example:
+        ids, votes = self.codes.ids, defaultdict(list)
         for coder, label in piece.codes.items():
-            coding = codings[piece.session.id, coder]
-            votes[by_label.get(label)].append(coding)
+            votes[self.codes.by_id[ids[label]] if label else None].append(codings[session.pk, coder])
         most_first = sorted(votes.items(), key=lambda vote: -len(vote[1]))
-        return Example(piece, coding.session, piece.session.messages[piece.message], most_first)
-
-    return [example(piece) for piece in pieces[:PAGE_SIZE]], len(pieces) > PAGE_SIZE
+        return Example(piece, session, piece.session.messages[piece.message], most_first)

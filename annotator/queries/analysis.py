@@ -1,15 +1,15 @@
-"""Which sessions the analyses use, what a worker has stored about them, and the text behind a result."""
+"""Which sessions the analyses use, and what a worker has stored about them."""
 
 import hashlib
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cached_property
-from itertools import islice
 from typing import Any, NamedTuple
 
 import orjson
-from django.db.models import Q
+from django.db.models import BigIntegerField, F, FilteredRelation, OuterRef, Q, Subquery
+from django.db.models.functions import Coalesce
 
 from annotator import access
 from annotator.formats.tables.columns import HEADINGS
@@ -21,15 +21,16 @@ from annotator.models import (
     Project,
     Proposal,
     Session,
+    SessionDetail,
     SessionResult,
     Snapshot,
 )
-from annotator.queries import corpus, export_loading
+from annotator.queries import corpus, export_loading, metadata
 from annotator.queries.codebook import ProjectCodes
-from annotator.queries.finals import UNCODED, UNSETTLED, contenders, submitted
-from annotator.queries.stored_json import as_text
+from annotator.queries.finals import SEVERAL, UNCODED, UNSETTLED, final_snapshot
+from annotator.queries.stored_json import as_text, decoded, plain_rows
 from modelsvc import corpus as values
-from modelsvc.analysis.chains import pairs
+from modelsvc.analysis.chains import Alphabet
 from modelsvc.analysis.shapes import Comparison
 from modelsvc.analysis.wording import Basis
 
@@ -37,17 +38,9 @@ BLIND = "that you have yet to code yourself"
 WAITING = "still being analysed"
 # The sentence rules propose no codes.
 MAY_HAVE_CODES = Q(proposal__isnull=False) & ~Q(proposal__source=Proposal.RULES)
-EXAMPLES_A_PAGE = 15
 # These can as well hold a kind of case, or a topic.
 VAGUE_PARTICIPANTS = ("case", "subject")
-
-
-class Source(NamedTuple):
-    """What a session is analysed from: the id of a snapshot or, if `proposed`, of a proposal."""
-
-    pk: int
-    proposed: bool
-    stamp: str
+DETAILS_AT_ONCE = 5000
 
 
 class Loaded(NamedTuple):
@@ -62,81 +55,96 @@ class Selection:
     def __init__(
         self, project: Project, proposals: bool, viewer: Member | None = None, only: Session | None = None
     ) -> None:
-        sessions = project.sessions.filter(pk=only.pk) if only else project.sessions.all()
         self.project, self.proposals, self.codes = project, proposals, ProjectCodes(project.pk)
+        self.codebook = _digest(repr([self.codes.scheme, list(self.codes.labels.items())]).encode())[:24]
         self.blind = set(access.blind_sessions(viewer).values_list("pk", flat=True)) if viewer else set()
-        self.sources: dict[int, Source] = {}
-        self.reasons: dict[int, str] = {}
-        self.proposable: set[int] = set()
-        work = submitted(coding__session=only) if only else submitted(coding__session__project=project)
-        offered = dict(sessions.filter(MAY_HAVE_CODES).values_list("pk", "proposal"))
-        codebook = _digest([self.codes.scheme, list(self.codes.labels.items())])[:24]
-        for pk, revision in sessions.order_by("pk").values_list("pk", "revision"):
-            coded = contenders(work[pk])
-            if not coded and pk in offered and pk not in self.blind:
-                self.proposable.add(pk)
-            if not coded and not (proposals and pk in offered):
-                self.reasons[pk] = UNCODED
+        # By session: what it is analysed from, as `SessionResult.source` names that.
+        self.sources: dict[int, int] = {}
+        # By session: the id of its result, if that is current and has codes.
+        self.used: dict[int, int] = {}
+        # The sessions that have no stored result, or an old one.
+        self.waiting: list[int] = []
+        self.left_out = {UNSETTLED: 0, UNCODED: 0, BLIND: 0}
+        self.proposable = 0
+        for pk, source, result, analysed, coded_segments in self._standings(only):
+            is_proposal = source is not None and source < 0
+            if is_proposal and pk not in self.blind:
+                self.proposable += 1
+            if source is None or (is_proposal and not proposals):
+                self.left_out[UNCODED] += 1
             elif pk in self.blind:
-                self.reasons[pk] = BLIND
-            elif not coded:
-                self.sources[pk] = Source(offered[pk], True, f"proposal {offered[pk]} {revision} {codebook}")
-            elif len(coded) == 1:
-                final = coded[0].snapshot
-                self.sources[pk] = Source(final, False, f"snapshot {final} {revision} {codebook}")
+                self.left_out[BLIND] += 1
+            elif source == SEVERAL:
+                self.left_out[UNSETTLED] += 1
             else:
-                self.reasons[pk] = UNSETTLED
+                self.sources[pk] = source
+                if analysed != source:
+                    self.waiting.append(pk)
+                elif coded_segments:
+                    self.used[pk] = result
+                else:
+                    self.left_out[UNCODED] += 1
 
-    @cached_property
-    def _current(self) -> dict[int, bool]:
-        stored = SessionResult.objects.filter(session__project=self.project)
-        return {
-            pk: has_codes
-            for pk, stamp, has_codes in stored.values_list("session", "source", "has_codes")
-            if pk in self.sources and self.sources[pk].stamp == stamp
-        }
-
-    @property
-    def waiting(self) -> list[int]:
-        """The sessions that have no stored result, or an old one."""
-        return [pk for pk in self.sources if pk not in self._current]
-
-    @cached_property
-    def used(self) -> list[int]:
-        return [pk for pk in self.sources if self._current.get(pk)]
-
-    def basis(self, used: Iterable[int] | None = None, more_left_out: Mapping[str, int] = {}) -> Basis:
-        left_out = Counter(self.reasons.values())
-        left_out.update(
-            {UNCODED: len(self._current) - len(self.used), WAITING: len(self.waiting), **more_left_out}
+    def _standings(self, only: Session | None) -> list[tuple[Any, ...]]:
+        sessions = self.project.sessions.filter(pk=only.pk) if only else self.project.sessions.all()
+        proposal = Proposal.objects.filter(pk=OuterRef("proposal")).exclude(source=Proposal.RULES)
+        offered = Subquery(proposal.values(negated=-F("pk")))
+        source = Coalesce(final_snapshot(), offered, output_field=BigIntegerField())
+        stands = Q(result__codebook=self.codebook, result__revision=F("revision"))
+        rows = sessions.annotate(stored=FilteredRelation("result", condition=stands)).order_by("pk")
+        return plain_rows(
+            rows.values_list("pk", source, "stored__id", "stored__source", "stored__coded_segments")
         )
-        sources = [self.sources[pk] for pk in (self.used if used is None else used)]
-        return Basis(len(sources), sum(source.proposed for source in sources), left_out)
 
-    def stored(self, field: str) -> dict[int, Any]:
-        """The "summary" or "chain" of each session that is used."""
-        return dict(self.each_stored(field))
+    def is_proposed(self, session_id: int) -> bool:
+        return self.sources[session_id] < 0
 
-    def each_stored(self, field: str) -> Iterator[tuple[int, Any]]:
-        rows = SessionResult.objects.filter(session__project=self.project).order_by("session")
-        used = {(pk, self.sources[pk].stamp) for pk in self.used}
-        # As text, so that only the rows that are used get decoded.
-        texts = rows.values_list("session", "source", as_text(field)).iterator()
-        return ((pk, orjson.loads(text)) for pk, stamp, text in texts if (pk, stamp) in used)
+    def basis(self, used: Collection[int] | None = None, more_left_out: Mapping[str, int] = {}) -> Basis:
+        used = self.used if used is None else used
+        left_out = Counter(self.left_out)
+        left_out.update({WAITING: len(self.waiting), **more_left_out})
+        return Basis(len(used), sum(map(self.is_proposed, used)) if self.proposals else 0, left_out)
 
     @cached_property
-    def described(self) -> dict[int, tuple[str, dict[str, str]]]:
-        """The name and metadata of each session that can be analysed."""
-        rows = self.project.sessions.order_by("pk").values_list("pk", "name", as_text("meta"))
-        return {pk: (name, orjson.loads(meta)) for pk, name, meta in rows if pk in self.sources}
+    def alphabet(self) -> Alphabet:
+        return Alphabet(self.codes.scheme.roles)
+
+    def figures(self) -> dict[int, list[float | None]]:
+        """The table's row for each session that is used. See `summary.figures_of`."""
+        rows = SessionResult.objects.filter(session__project=self.project)
+        texts = dict(plain_rows(rows.values_list("pk", as_text("figures"))))
+        # A worker may have replaced one meanwhile.
+        found = {pk: texts[result] for pk, result in self.used.items() if result in texts}
+        return dict(zip(found, decoded(found.values()), strict=True))
+
+    def stored(self, field: str, among: Iterable[int] | None = None) -> dict[int, Any]:
+        """The "summary" or "chain" of each session that is used, or of those `among` them."""
+        results = self.used if among is None else {pk: self.used[pk] for pk in among}
+        found = details(field, results.values())
+        return {pk: found[result] for pk, result in results.items() if result in found}
 
     @cached_property
-    def fields(self) -> dict[str, Counter[str]]:
-        found: dict[str, Counter[str]] = defaultdict(Counter)
-        for _, meta in self.described.values():
-            for field, value in meta.items():
-                found[field][value] += 1
-        return dict(sorted(found.items()))
+    def names(self) -> dict[int, str]:
+        return dict(plain_rows(self.project.sessions.values_list("pk", "name")))
+
+    @cached_property
+    def _described(self) -> list[tuple[int, int, str]]:
+        rows = self.project.sessions.order_by("pk").values_list("pk", "revision", as_text("meta"))
+        return [row for row in plain_rows(rows) if row[0] in self.sources]
+
+    @cached_property
+    def metadata(self) -> dict[int, dict[str, str]]:
+        """Of each session that can be analysed."""
+        return {pk: orjson.loads(meta) for pk, _, meta in self._described}
+
+    @cached_property
+    def fields(self) -> dict[str, set[str]]:
+        return dict(sorted(metadata.values_by_field(meta for _, _, meta in self._described).items()))
+
+    @cached_property
+    def stamp(self) -> str:
+        """Changes whenever a comparison's result could."""
+        return _digest(orjson.dumps([self.codebook, list(self.sources.values()), self._described]))
 
     def participant_field(self, compared: str = "") -> str:
         """The field whose name says that it identifies people.
@@ -157,33 +165,31 @@ class Selection:
         for batch in export_loading.batches(session_ids):
             messages, sources = corpus.messages_of(batch), [self.sources[row.pk] for row in batch]
             snapshots = Snapshot.objects.select_related("coding__member").defer("coding__start")
-            finals = snapshots.in_bulk([source.pk for source in sources if not source.proposed])
-            proposals = Proposal.objects.defer("hints").in_bulk(
-                [source.pk for source in sources if source.proposed]
-            )
+            finals = snapshots.in_bulk([source for source in sources if source > 0])
+            proposals = Proposal.objects.defer("hints").in_bulk([-source for source in sources if source < 0])
             for row, source in zip(batch, sources, strict=True):
                 own = messages[row.pk]
-                if not source.proposed:
-                    coding = corpus.coding_of(finals[source.pk], own, self.codes)
-                elif proposal := proposals.get(source.pk):
+                if source > 0:
+                    coding = corpus.coding_of(finals[source], own, self.codes)
+                elif proposal := proposals.get(-source):
                     segments = corpus.segments_of(own, proposal.segments, self.codes)
                     coding = values.Coding(proposal.source, segments, kind=Coding.Kind.PROPOSAL.value)
                 else:
                     continue
                 yield Loaded(row, corpus.value_of(row, own), coding)
 
-    def stamp_for(self, comparison: GroupComparison) -> str:
-        """Changes whenever the comparison's result could."""
-        return _digest(
-            [
-                (self.sources[pk].stamp, meta.get(comparison.field), meta.get(comparison.participant))
-                for pk, (_, meta) in self.described.items()
-            ]
-        )
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
 
 
-def _digest(value: object) -> str:
-    return hashlib.sha256(repr(value).encode()).hexdigest()
+def details(field: str, result_ids: Iterable[int]) -> dict[int, Any]:
+    """The "summary" or "chain" of each of these results that is still there."""
+    ids, found = list(result_ids), {}
+    for first in range(0, len(ids), DETAILS_AT_ONCE):
+        rows = SessionDetail.objects.filter(pk__in=ids[first : first + DETAILS_AT_ONCE])
+        found |= {pk: orjson.loads(text) for pk, text in rows.values_list("pk", as_text(field))}
+    return found
 
 
 def compared_basis(selection: Selection, comparison: GroupComparison) -> Basis:
@@ -199,44 +205,3 @@ def crowds_of_blind(member: Member, result: Comparison) -> list[int]:
     blind = set(access.blind_sessions(member).values_list("pk", flat=True))
     groups = (set(group["sessions"]) for group in result["groups"])
     return [len(group - blind) for group in groups if group & blind]
-
-
-class Said(NamedTuple):
-    speaker: str
-    text: str
-    code: str
-
-
-class Example(NamedTuple):
-    session: Session
-    proposed: bool
-    message: int
-    pair: list[Said]
-    # How many coded segments lie between the two.
-    between: int
-
-
-def examples(
-    selection: Selection,
-    lag: int,
-    direction: str,
-    groups: Mapping[str, str],
-    cell: tuple[str, str],
-    page: int,
-) -> tuple[list[Example], bool]:
-    """One page of a heat map's cell, and whether another follows."""
-
-    def places() -> Iterator[tuple[int, int, int]]:
-        for pk, chain in selection.each_stored("chain"):
-            labels = [groups.get(code, code) for code in chain["codes"]]
-            yield from ((pk, a, b) for a, b in pairs(chain, lag, direction) if (labels[a], labels[b]) == cell)
-
-    found = list(islice(places(), (page - 1) * EXAMPLES_A_PAGE, page * EXAMPLES_A_PAGE + 1))
-    shown = []
-    for row, session, coding in selection.load({pk for pk, _, _ in found[:EXAMPLES_A_PAGE]}):
-        coded = [segment for segment in coding.segments if segment.code]
-        for _, a, b in (place for place in found[:EXAMPLES_A_PAGE] if place[0] == row.pk):
-            both = ((session.messages[s.message], s) for s in (coded[a], coded[b]))
-            pair = [Said(message.speaker, message.text[s.start : s.end], s.code or "") for message, s in both]
-            shown.append(Example(row, selection.sources[row.pk].proposed, coded[a].message, pair, b - a - 1))
-    return shown, len(found) > EXAMPLES_A_PAGE

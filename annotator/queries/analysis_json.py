@@ -9,7 +9,7 @@ from modelsvc.analysis.wording import NOT_A_DIAGNOSIS, Basis
 
 def sessions_json(selection: Selection) -> dict[str, Any]:
     sessions = [
-        {"id": selection.described[pk][0], "proposed": selection.sources[pk].proposed, **summary}
+        {"id": selection.names[pk], "proposed": selection.is_proposed(pk), **summary}
         for pk, summary in selection.stored("summary").items()
     ]
     return {**_basis(selection.basis()), "sessions": sessions}

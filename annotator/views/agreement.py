@@ -1,8 +1,7 @@
 """The reliability report: its page, its downloads, and the text behind a cell of its matrix."""
 
-from django import forms
 from django.core.exceptions import PermissionDenied
-from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404
 
 from annotator import access
@@ -12,16 +11,13 @@ from annotator.models import AgreementReport, Code, Member, Role
 from annotator.queries import agreement
 from annotator.queries.codebook import ProjectCodes
 from annotator.views import agreement_layout as layout
+from annotator.views.listing import EXAMPLES_A_PAGE, listing
 from annotator.views.pages import download, page, project_view
 from modelsvc.agreement import wording
 from modelsvc.agreement.shapes import Report
 from modelsvc.agreement.tables import tables
 
 ASSISTED = {"assisted": True, "unassisted": False}
-
-
-class PageForm(forms.Form):
-    page = forms.IntegerField(min_value=1, max_value=10**6)
 
 
 def _basis(request: HttpRequest, report: Report) -> str:
@@ -32,10 +28,10 @@ def _basis(request: HttpRequest, report: Report) -> str:
 
 @project_view(Role.REVIEWER)
 def index(request: HttpRequest, member: Member) -> HttpResponse:
-    stored = AgreementReport.objects.filter(project=member.project, figures__sessions__gt=0).first()
+    stored = AgreementReport.objects.filter(project=member.project).first()
     job = member.project.jobs.filter(kind="agreement").order_by("pk").last()
-    if stored is None:
-        return page(request, member, "agreement/index.html", job=job)
+    if stored is None or not stored.figures["sessions"]:
+        return page(request, member, "agreement/index.html", job=job, figures=stored and stored.figures)
     if agreement.would_unblind(member, stored):
         return page(request, member, "agreement/index.html", unfinished=agreement.unfinished(member))
     report: Report = stored.figures
@@ -84,11 +80,7 @@ def methods(request: HttpRequest, member: Member) -> HttpResponseBase:
 @project_view(Role.REVIEWER)
 def cell(request: HttpRequest, member: Member, code_id: int, other_id: int) -> HttpResponse:
     first, second = (access.in_project(member, Code, pk) for pk in (code_id, other_id))
-    form = PageForm({"page": request.GET.get("page", 1)})
-    if not form.is_valid():
-        raise Http404
-    number, assisted = form.cleaned_data["page"], ASSISTED.get(request.GET.get("codings", ""))
-    examples, more = agreement.examples(member, first, second, assisted, number)
+    examples = agreement.Examples(member, first, second, ASSISTED.get(request.GET.get("codings", "")))
     return page(
         request,
         member,
@@ -96,8 +88,6 @@ def cell(request: HttpRequest, member: Member, code_id: int, other_id: int) -> H
         first=first,
         second=second,
         codes=list(dict.fromkeys((first, second))),
-        examples=examples,
-        previous=number - 1,
-        following=number + 1 if more else None,
         hidden=agreement.unfinished(member).count(),
+        **listing(request, examples, size=EXAMPLES_A_PAGE),
     )

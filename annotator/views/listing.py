@@ -6,6 +6,7 @@ adds its own as `list_path`.
 """
 
 from collections.abc import Mapping
+from operator import itemgetter
 from typing import Any
 
 from django import forms
@@ -16,6 +17,8 @@ from django.shortcuts import redirect
 from django.urls import reverse
 
 PAGE_SIZE = 50
+# For rows that are passages to read.
+EXAMPLES_A_PAGE = 15
 
 
 class Filters(forms.Form):
@@ -68,7 +71,11 @@ class NameFilter(Filters):
 
 
 def listing(
-    request: HttpRequest, rows: Any, filters: Filters | None = None, orders: Mapping[str, Any] | None = None
+    request: HttpRequest,
+    rows: Any,
+    filters: Filters | None = None,
+    orders: Mapping[str, Any] | None = None,
+    size: int | None = None,
 ) -> dict[str, Any]:
     """`rows` is a QuerySet or a list in its usual order, which also settles ties.
 
@@ -79,7 +86,7 @@ def listing(
     asked = request.GET.get("order", "")
     if (order := (orders or {}).get(asked.removeprefix("-"))) is not None:
         rows = _sorted(rows, order, backwards=asked.startswith("-"))
-    return {"shown": Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page")), "filters": filters}
+    return {"shown": Paginator(rows, size or PAGE_SIZE).get_page(request.GET.get("page")), "filters": filters}
 
 
 def _sorted(rows: Any, order: Any, backwards: bool) -> Any:
@@ -88,8 +95,9 @@ def _sorted(rows: Any, order: Any, backwards: bool) -> Any:
         return rows.order_by(
             (column.desc if backwards else column.asc)(nulls_last=True), *rows.query.order_by
         )
-    valued = sorted((row for row in rows if order(row) is not None), key=order, reverse=backwards)
-    return valued + [row for row in rows if order(row) is None]
+    keyed = [(order(row), row) for row in rows]
+    valued = sorted((pair for pair in keyed if pair[0] is not None), key=itemgetter(0), reverse=backwards)
+    return [row for _, row in valued] + [row for key, row in keyed if key is None]
 
 
 def back_to_list(request: HttpRequest, name: str, *args: object) -> HttpResponse:

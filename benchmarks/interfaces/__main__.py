@@ -68,8 +68,12 @@ def measure(folder: Path, size: int, seed: int, only: str, too_slow: set[str]) -
     enter(folder)
     from django.test import Client
 
+    from benchmarks.interfaces.site import run_derived
     from benchmarks.interfaces.survey import survey
 
+    # A migration of a study that was kept may have asked for its derived results again.
+    if failure := apart(run_derived):
+        return failure
     # As in a running server, the middleware and the URL table are loaded already.
     Client().get("/healthz")
     gc.freeze()

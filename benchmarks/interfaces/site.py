@@ -100,8 +100,12 @@ def grow(size: int, seed: int) -> None:
     _as_if_the_models_had_run(project)
     derived.refresh(project)
     analysing.request_comparison(project, "arm", None, proposals=False)
-    run_all("agreement", "analysis", "compare")
+    run_derived()
     Job.objects.filter(state=Job.State.QUEUED).delete()
+
+
+def run_derived() -> None:
+    run_all("agreement", "analysis", "compare")
 
 
 def run_all(*kinds: str) -> None:

@@ -53,6 +53,7 @@ def _plain(kind: str) -> Callable[[Site], object]:
 
 def _analysis(site: Site) -> None:
     SessionResult.objects.all().delete()
+    site.project.pools.all().delete()
     analysing.refresh(site.project)
 
 

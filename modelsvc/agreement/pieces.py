@@ -3,8 +3,10 @@
 A piece is a stretch that no coder cut. Where boundaries are the same, it is the segment.
 """
 
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import combinations
 
 from modelsvc.corpus import Coding, Session
 
@@ -55,15 +57,37 @@ def cut(session: Session) -> tuple[list[Position], list[int]]:
     return starts, [end for _, end in ends]
 
 
+def _pieces(session: Session) -> Iterator[tuple[Position, int, list[str | None]]]:
+    """Each piece's start and end, and the code that each coding gives it."""
+    opening = [{(s.message, s.start): s.code for s in coding.segments} for coding in session.codings]
+    codes: list[str | None] = [None] * len(opening)
+    for position, end in zip(*cut(session), strict=True):
+        codes = [starts.get(position, code) for starts, code in zip(opening, codes, strict=True)]
+        yield position, end, codes
+
+
+def _cells(codes: Sequence[str | None]) -> set[tuple[str, str]]:
+    """The cells of the confusion matrix that a piece with these codes lies in, each in sorted order."""
+    return set(combinations(sorted(code for code in codes if code), 2))
+
+
 def pieces_behind(
     sessions: Iterable[Session], first: str, second: str, assisted: bool | None = None
 ) -> Iterator[Piece]:
     """The pieces in one cell of the confusion matrix: one coder chose `first`, another `second`."""
+    cell = min(first, second), max(first, second)
     for session in compared(sessions, assisted):
-        opening = [{(s.message, s.start): s.code for s in coding.segments} for coding in session.codings]
-        codes: list[str | None] = [None] * len(opening)
-        for position, end in zip(*cut(session), strict=True):
-            codes = [starts.get(position, code) for starts, code in zip(opening, codes, strict=True)]
-            if first in codes and codes.count(second) > (first == second):
-                coders = (coding.coder for coding in session.codings)
+        coders = [coding.coder for coding in session.codings]
+        for position, end, codes in _pieces(session):
+            if first in codes and cell in _cells(codes):
                 yield Piece(session, *position, end, dict(zip(coders, codes, strict=True)))
+
+
+def pieces_by_cell(session: Session, assisted: bool | None = None) -> Counter[tuple[str, str]]:
+    """How many pieces `pieces_behind` finds in the session for each cell."""
+    alike = Counter(tuple(codes) for own in compared([session], assisted) for _, _, codes in _pieces(own))
+    found: Counter[tuple[str, str]] = Counter()
+    for codes, number in alike.items():
+        for cell in _cells(codes):
+            found[cell] += number
+    return found

@@ -1,8 +1,7 @@
 """A session as a chain of coded segments, and the pairs that follow one another in it."""
 
 from bisect import bisect_right
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from typing import TypedDict
 
 from modelsvc.analysis.turns import ANYONE, roles_of
@@ -50,36 +49,51 @@ def chain_of(session: Session, coding: Coding, code_roles: CodeRoles) -> Chain:
 
 
 def pairs(chain: Chain, lag: int, direction: str) -> Iterator[tuple[int, int]]:
+    """The places of each pair that goes in this direction."""
+    speakers, kinds = chain["speakers"], kinds_of(chain)
+    wanted = {between for between, kind in kinds.items() if goes(kind, direction)}
+    return ((a, b) for a, b in steps(chain, lag) if (speakers[a], speakers[b]) in wanted)
+
+
+def steps(chain: Chain, lag: int) -> list[tuple[int, int]]:
     """Each link with the one `lag` steps before it. A step back follows a reply link where there is one."""
-    before = list(range(-1, len(chain["codes"]) - 1))
+    length = len(chain["codes"])
+    if not chain["replies"]:
+        return list(zip(range(length - lag), range(lag, length), strict=True))
+    before = list(range(-1, length - 1))
     for link, earlier in chain["replies"]:
         before[link] = earlier
     reached = before
     for _ in range(lag - 1):
         reached = [NOTHING if link == NOTHING else before[link] for link in reached]
-    speakers, sides = chain["speakers"], chain["sides"]
-    present = set(speakers)
-    wanted = {(a, b) for a in present for b in present if _goes(direction, a == b, f"{sides[a]}-{sides[b]}")}
-    return (
-        (given, target)
-        for target, given in enumerate(reached)
-        if given != NOTHING and (speakers[given], speakers[target]) in wanted
-    )
+    return [(given, target) for target, given in enumerate(reached) if given != NOTHING]
 
 
-def _goes(direction: str, same: bool, sides: str) -> bool:
-    return direction in ("all", sides, "same" if same else "across")
+def kinds_of(chain: Chain) -> dict[tuple[int, int], str]:
+    """For each two speakers, all that a direction needs to know of them."""
+    present, sides = set(chain["speakers"]), chain["sides"]
+    return {(a, b): "same" if a == b else f"{sides[a]}-{sides[b]}" for a in present for b in present}
 
 
-def transitions(
-    chains: Iterable[Chain], lag: int, direction: str, groups: Mapping[str, str]
-) -> Counter[tuple[str, str]]:
-    """Pooled over sessions, but never across two. A code outside the `groups` stands for itself."""
-    by_code: Counter[tuple[str, str]] = Counter()
-    for chain in chains:
-        codes = chain["codes"]
-        by_code.update([(codes[given], codes[target]) for given, target in pairs(chain, lag, direction)])
-    found: Counter[tuple[str, str]] = Counter()
-    for (first, second), number in by_code.items():
-        found[groups.get(first, first), groups.get(second, second)] += number
-    return found
+def goes(kind: str, direction: str) -> bool:
+    return direction in ("all", kind) or (direction == "across" and kind != "same")
+
+
+class Alphabet:
+    """Spells a chain with a letter for each code, so that a database can look for a pair in it."""
+
+    # Clear of every character that means something in a pattern.
+    FIRST = 0x100
+    # For a chain with reply links, whose pairs do not lie at a fixed distance.
+    ANY_PAIR = "@"
+
+    def __init__(self, codes: Iterable[str]) -> None:
+        self._letters = {code: chr(self.FIRST + number) for number, code in enumerate(codes)}
+
+    def spelt(self, chain: Chain) -> str:
+        return self.ANY_PAIR if chain["replies"] else "".join(self._letters[code] for code in chain["codes"])
+
+    def pattern(self, givens: Iterable[str], targets: Iterable[str], lag: int) -> str:
+        """It finds such a pair in a spelling, whoever its speakers are."""
+        first, then = ("".join(self._letters[code] for code in codes) for codes in (givens, targets))
+        return f"[{first}].{{{lag - 1}}}[{then}]"

@@ -32,6 +32,12 @@ def summarise(session: Session, coding: Coding, scheme: Scheme) -> Summary:
     }
 
 
+def figures_of(summary: Summary) -> list[float | None]:
+    """Its row in the table of sessions: the codes counted, the client's share of words, then each score."""
+    talk = summary["talk"].get("talk_share:client")
+    return [sum(summary["counts"].values()), talk, *summary["scores"].values()]
+
+
 def code_counts(session: Session, coding: Coding, scheme: Scheme) -> Counter[str]:
     counts: Counter[str] = Counter()
     for (_, code), number in tally(session, coding, scheme).items():

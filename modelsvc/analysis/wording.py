@@ -1,12 +1,12 @@
 """The analyses in plain words."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import median
 
 from modelsvc.agreement.wording import count
-from modelsvc.analysis.scheme import Scheme, Score
+from modelsvc.analysis.scheme import Scheme
 from modelsvc.analysis.sequences import LEVEL, SPARSE_BELOW, Sequences
 from modelsvc.analysis.shapes import Comparison
 from modelsvc.analysis.summary import Summary
@@ -87,9 +87,9 @@ def comparison_lines(result: Comparison, participant: str) -> list[str]:
     ]
 
 
-def typical(score: Score, summaries: Sequence[Summary]) -> tuple[float | None, int]:
-    """The median, and how many sessions have the score."""
-    found = [value for summary in summaries if (value := summary["scores"][score.name]) is not None]
+def typical(values: Iterable[float | None]) -> tuple[float | None, int]:
+    """A score's median, and how many sessions have the score."""
+    found = [value for value in values if value is not None]
     return median(found) if found else None, len(found)
 
 
@@ -99,7 +99,7 @@ def overview(scheme: Scheme, summaries: Sequence[Summary]) -> list[str]:
         counts.update(summary["counts"])
     lines = [f"Codes: {', '.join(f'{code} {n:,}' for code, n in counts.most_common()) or 'none'}."]
     for score in scheme.scores:
-        value, sessions = typical(score, summaries)
+        value, sessions = typical(summary["scores"][score.name] for summary in summaries)
         lines.append(f"{score.title}: median {score.shown(value)} over {count(sessions, 'session')}.")
     return lines
 

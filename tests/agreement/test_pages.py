@@ -9,7 +9,6 @@ from python_calamine import CalamineWorkbook
 
 from annotator.formats.one_way.agreement_workbook import workbook_bytes
 from annotator.models import AgreementReport
-from annotator.queries import agreement
 from modelsvc.agreement import wording
 from modelsvc.agreement.report import build_report
 from tests.agreement.builders import from_table, ragged_sessions
@@ -70,7 +69,7 @@ def test_the_page_names_the_codes_to_discuss_and_links_to_their_examples(study):
     page = get(study)
     assert {row["code"].code for row in page.context["to_discuss"]} == {"SR", "CR"}
     assert cell(study).request["PATH_INFO"] in page.text
-    examples = cell(study).context["examples"]
+    examples = cell(study).context["shown"]
     assert [example.text.rstrip(".") for example in examples] == [f"You care about {n}" for n in "abc"]
     assert [(code.code, [c.member.name for c in by]) for code, by in examples[0].votes] == [
         ("CR", ["kim"]),
@@ -79,21 +78,24 @@ def test_the_page_names_the_codes_to_discuss_and_links_to_their_examples(study):
 
 
 def test_a_cell_is_read_a_page_at_a_time(study, monkeypatch):
-    monkeypatch.setattr(agreement, "PAGE_SIZE", 2)
-    add(study, *map(disputed, "abc"))
-    pages = [cell(study, f"?page={number}").context for number in (1, 2)]
-    assert [([e.session.name for e in p["examples"]], p["following"]) for p in pages] == [
-        (["a", "b"], 2),
-        (["c"], None),
+    monkeypatch.setattr("annotator.views.agreement.EXAMPLES_A_PAGE", 2)
+    for code, coder in (("SR", "kim"), ("CR", "lee")):
+        add(study, session("long", *(("Coach", f"Line {n}.", code) for n in range(3)), coders=[coder]))
+    add(study, *map(disputed, "ab"))
+    pages = [cell(study, f"?page={number}") for number in (1, 2, 3)]
+    assert [[example.text.rstrip(".")[-1] for example in page.context["shown"]] for page in pages] == [
+        ["0", "1"],
+        ["2", "a"],
+        ["b"],
     ]
-    assert cell(study, "?page=x").status_code == 404
+    assert "3–4 of 5" in pages[1].text
 
 
 def test_a_reviewer_sees_nothing_of_a_session_that_they_are_still_coding(study):
     add(study, *map(disputed, "abcdef"))
     study.open("rex", "a")
     assert "Codes to discuss" in get(study).text
-    assert [example.session.name for example in cell(study).context["examples"]] == list("bcdef")
+    assert [example.session.name for example in cell(study).context["shown"]] == list("bcdef")
 
 
 def test_figures_that_would_give_such_a_session_away_are_withheld(study):
@@ -117,7 +119,7 @@ def test_the_page_opens_on_the_unassisted_figures(study):
     assert "likely to be too high" not in plain.text
     assert "on 2 of 4 coded sessions (50%" in assisted.context["methods"]
     assert "likely to be too high" in assisted.text
-    assert [example.session.name for example in cell(study, "?codings=assisted").context["examples"]] == ["b"]
+    assert [example.session.name for example in cell(study, "?codings=assisted").context["shown"]] == ["b"]
 
 
 def test_the_downloads_hold_the_reports_own_numbers(study):

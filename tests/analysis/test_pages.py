@@ -68,14 +68,14 @@ def test_every_page_says_what_it_used_and_left_out(study):
 def test_results_follow_a_submission_and_only_that_session_is_redone(study):
     study.add(visit("one"), visit("two", coders=[]))
     run_jobs()
-    SessionResult.objects.update(chain="untouched")
+    untouched = study.session("one").result
     coding = study.open("kim", "two")
     for message, code in enumerate(["CQ", "FN", "CQ", "FN", "OQ", "FN"]):
         study.recode(coding, message, code)
     study.submit(coding)
     run_jobs()
     assert [row["count:CQ"] for row in table(study, "?download=sessions.csv")] == ["1", "2"]
-    assert study.session("one").result.chain == "untouched"
+    assert study.session("one").result == untouched
 
 
 def test_a_large_project_is_done_in_several_short_jobs(study, monkeypatch):
@@ -165,13 +165,15 @@ def test_a_cell_has_as_many_examples_as_its_count(study):
         (row["first"], row["then"]): row["count"]
         for row in table(study, "sequences/?download=transitions.csv")
     }
-    pages = [get(study, f"sequences/examples/?first=Reflections&then=FN&page={n}") for n in (1, 2, 3)]
+    pages = [get(study, f"sequences/examples/?first=Reflections&then=FN&page={n}") for n in (1, 2)]
     assert cells["Reflections", "FN"] == "30"
-    assert [len(page.context["examples"]) for page in pages] == [15, 15, 0]
+    assert "16–30 of 30" in pages[1].text
+    places = [(each.session.pk, each.message) for page in pages for each in page.context["shown"]]
+    assert (len(places), places) == (30, sorted(set(places)))
+    assert not get(study, "sequences/examples/?first=Unknown&then=]").context["shown"]
     for path in (
         "sequences/?lag=0",
         "sequences/?direction=up",
-        "sequences/examples/?page=x",
         "?download=x.exe",
     ):
         assert get(study, path).status_code == 404

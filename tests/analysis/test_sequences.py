@@ -9,7 +9,8 @@ from scipy.stats import chi2_contingency, fisher_exact
 from statsmodels.stats.contingency_tables import Table, Table2x2
 
 from annotator.formats.one_way.sdis import sdis_bytes
-from modelsvc.analysis.chains import chain_of, transitions
+from modelsvc.analysis.chains import chain_of
+from modelsvc.analysis.pooling import add, transitions
 from modelsvc.analysis.sequences import analyse
 from tests.analysis.made_up import coded
 
@@ -21,7 +22,8 @@ def chain(*turns, replies=None):
 
 
 def pairs(chains, lag=1, direction="all", groups=None):
-    return {a + b: n for (a, b), n in transitions(chains, lag, direction, groups or {}).items()}
+    add(pooled := {}, chains, lag)
+    return {a + b: n for (a, b), n in transitions([pooled], direction, groups or {}).items()}
 
 
 def test_pairs_by_lag_and_speaker_never_cross_sessions():

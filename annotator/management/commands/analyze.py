@@ -58,7 +58,7 @@ class Command(base.Command):
             selection = Selection(project, proposals)
             if selection.waiting:
                 self.run_here(jobs.enqueue_once(project, "analysis"))
-            elif comparison and comparison.source != selection.stamp_for(comparison):
+            elif comparison and comparison.source != selection.stamp:
                 self.run_here(jobs.enqueue_once(project, "compare"))
                 comparison.refresh_from_db()
             else:

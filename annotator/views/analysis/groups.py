@@ -61,7 +61,7 @@ def index(request: HttpRequest, member: Member) -> HttpResponse:
 def detail(request: HttpRequest, member: Member, comparison_id: int) -> HttpResponseBase:
     comparison = access.in_project(member, GroupComparison, comparison_id)
     selection, result = Selection(member.project, comparison.proposals), comparison.result
-    current = comparison.source == selection.stamp_for(comparison)
+    current = comparison.source == selection.stamp
     if not current or not result:
         if "download" in request.GET:
             raise Http404

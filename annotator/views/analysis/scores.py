@@ -1,6 +1,8 @@
 """Every session's scores, and one session's report."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from statistics import mode
 from typing import Any
 
 from django.core.exceptions import PermissionDenied
@@ -24,6 +26,8 @@ from modelsvc.analysis.session_report import session_report
 from modelsvc.analysis.summary import Summary, summarise
 
 TONES = {"good": "good", "fair": "", "short of fair": "warn"}
+# Why no session has a score is told from this many.
+REASONS_READ = 50
 
 
 class SessionFilter(NameFilter):
@@ -55,47 +59,52 @@ def _remarks(scheme: Scheme) -> list[str]:
 def index(request: HttpRequest, member: Member) -> HttpResponseBase:
     selection = selected(request, member)
     scheme = selection.codes.scheme
-    summaries: dict[int, Summary] = selection.stored("summary")
     if "download" in request.GET:
         about = [*_remarks(scheme), *(f"{score.name} = {score.formula}" for score in scheme.scores)]
-        found = {"sessions": _session_rows(selection, summaries)}
+        found = {"sessions": _session_rows(selection)}
         return downloaded(request, f"{member.project.name} scores", selection.basis(), found, about)
 
+    figures = selection.figures()
     # The underscores keep these apart from the codebook's scores.
-    orders: dict[str, Any] = {
-        "_session": lambda pk: selection.described[pk][0].casefold(),
-        "_codes": lambda pk: sum(summaries[pk]["counts"].values()),
-        "_client": lambda pk: summaries[pk]["talk"].get("talk_share:client"),
-    }
-    orders |= {s.name: lambda pk, name=s.name: summaries[pk]["scores"].get(name) for s in scheme.scores}
-    listed = listing(request, list(summaries), SessionFilter(request, member), orders)
-    on_page = listed["shown"].object_list
+    columns = ["_codes", "_client", *(score.name for score in scheme.scores)]
+    orders: dict[str, Any] = {name: lambda pk, at=at: figures[pk][at] for at, name in enumerate(columns)}
+    orders["_session"] = lambda pk: selection.names[pk].casefold()
+    listed = listing(request, list(figures), SessionFilter(request, member), orders)
+    on_page, first_ones = listed["shown"].object_list, list(figures)[:REASONS_READ]
+    summaries: dict[int, Summary] = selection.stored("summary", among=[*on_page, *first_ones])
+    reasons = defaultdict(dict, {pk: summary["reasons"] for pk, summary in summaries.items()})
     names = dict(member.project.sessions.filter(pk__in=on_page).values_list("pk", "name"))
     rows = [
         {
             "pk": pk,
             "name": names.get(pk, ""),
-            "proposed": selection.sources[pk].proposed,
-            "codes": orders["_codes"](pk),
-            "client_talk": orders["_client"](pk),
+            "proposed": selection.is_proposed(pk),
+            "codes": codes,
+            "client_talk": client_talk,
             "scores": [
-                (score.shown(summaries[pk]["scores"][score.name]), summaries[pk]["reasons"].get(score.name))
-                for score in scheme.scores
+                (score.shown(value), reasons[pk].get(score.name))
+                for score, value in zip(scheme.scores, values, strict=True)
             ],
         }
         for pk in on_page
+        for codes, client_talk, *values in [figures[pk]]
     ]
-    cards = []
-    for score in scheme.scores:
-        value, sessions = wording.typical(score, list(summaries.values()))
-        # A card shows bands if the score has thresholds, and a reason if no session has the score.
-        banded, unscored = (summaries.values() if shows else () for shows in (score.thresholds, not sessions))
-        bands = Counter(score.band(summary["scores"][score.name]) for summary in banded)
-        reason = Counter(summary["reasons"].get(score.name) for summary in unscored).most_common(1)
-        cards.append(_card(score, value, sessions=sessions, bands=bands, reason=reason and reason[0][0]))
+    by_column = dict(zip(columns, zip(*figures.values(), strict=True), strict=False))
+    cards = [
+        _study_card(score, by_column.get(score.name, ()), [reasons[pk].get(score.name) for pk in first_ones])
+        for score in scheme.scores
+    ]
     return shown(
         request, member, "index", selection, rows=rows, cards=cards, remarks=_remarks(scheme), **listed
     )
+
+
+def _study_card(score: Score, values: Sequence[float | None], reasons: list[str | None]) -> dict[str, Any]:
+    """It shows bands if the score has thresholds, and a reason if no session has the score."""
+    value, sessions = wording.typical(values)
+    bands = Counter(map(score.band, values)) if score.thresholds else {}
+    reason = mode(reasons) if reasons and not sessions else None
+    return _card(score, value, sessions=sessions, bands=bands, reason=reason)
 
 
 @require_POST
@@ -106,13 +115,15 @@ def again(request: HttpRequest, member: Member) -> HttpResponse:
     return go(member, "analysis")
 
 
-def _session_rows(selection: Selection, summaries: dict[int, Summary]) -> tables.Rows:
+def _session_rows(selection: Selection) -> tables.Rows:
     return [
-        {"session": name, "codes_from": "proposal" if selection.sources[pk].proposed else "final coding"}
-        | {META + field: meta.get(field) for field in selection.fields}
-        | tables.session_cells(summaries[pk], selection.codes.scheme.roles)
-        for pk, (name, meta) in selection.described.items()
-        if pk in summaries
+        {
+            "session": selection.names[pk],
+            "codes_from": "proposal" if selection.is_proposed(pk) else "final coding",
+        }
+        | {META + field: selection.metadata[pk].get(field) for field in selection.fields}
+        | tables.session_cells(summary, selection.codes.scheme.roles)
+        for pk, summary in selection.stored("summary").items()
     ]
 
 
@@ -125,14 +136,14 @@ def report(request: HttpRequest, member: Member, session_id: int) -> HttpRespons
         raise PermissionDenied(STILL_CODING)
     loaded = next(selection.load(selection.sources), None)
     if not loaded or not loaded.coding.has_codes:
-        unsettled = selection.reasons.get(row.pk) == UNSETTLED
-        offered = row.pk in selection.proposable and not selection.proposals
+        unsettled = selection.left_out[UNSETTLED]
+        offered = selection.proposable and not selection.proposals
         return page(
             request, member, "analysis/no_report.html", session=row, unsettled=unsettled, offered=offered
         )
     (_, session, coding), scheme = loaded, selection.codes.scheme
     found, summary = session_report(session, coding, scheme), summarise(session, coding, scheme)
-    basis = wording.Basis(1, selection.sources[row.pk].proposed, {})
+    basis = wording.Basis(1, selection.is_proposed(row.pk), {})
     codes = {code.code: code for code in selection.codes.unmerged.values()}
     names = {label: code_label(label, {label: code.name}) for label, code in codes.items()}
     if "download" in request.GET:

@@ -2,8 +2,7 @@
 
 from bisect import bisect
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
 from urllib.parse import urlencode
 
 from django import forms
@@ -11,18 +10,18 @@ from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 
 from annotator.formats.one_way.sdis import sdis_bytes
 from annotator.models import Member, Role
-from annotator.queries import analysis
 from annotator.queries.analysis import Selection
-from annotator.views.agreement import PageForm
+from annotator.queries.sequences import Choice, Examples, pooled_at
 from annotator.views.analysis.common import downloaded, selected, shown
+from annotator.views.listing import EXAMPLES_A_PAGE, listing
 from annotator.views.pages import download, project_view
 from modelsvc.agreement.tables import code_label
 from modelsvc.analysis import tables, wording
-from modelsvc.analysis.chains import DIRECTIONS, Chain, transitions
+from modelsvc.analysis.chains import DIRECTIONS
+from modelsvc.analysis.pooling import LAGS, transitions
 from modelsvc.analysis.sequences import Cell, Sequences, analyse
 from modelsvc.corpus import CodeRoles
 
-LONGEST_LAG = 10
 MOST_FINDINGS = 8
 # The sizes of Yule's Q at which a cell's colour deepens.
 HEAT_STEPS = (0.1, 0.3, 0.6)
@@ -38,25 +37,10 @@ class SequenceForm(forms.Form):
         required=False,
         choices=[
             (1, "Straight after (lag 1)"),
-            *((n, f"{n} segments later") for n in range(2, LONGEST_LAG + 1)),
+            *((n, f"{n} segments later") for n in LAGS[1:]),
         ],
     )
     by = forms.ChoiceField(label="Show", choices={"groups": "Groups", "codes": "Codes"}, required=False)
-
-
-@dataclass(frozen=True)
-class Choice:
-    lag: int
-    direction: str
-    groups: Mapping[str, str]
-
-    @property
-    def query(self) -> dict[str, Any]:
-        return {"lag": self.lag, "direction": self.direction, "by": "groups" if self.groups else "codes"}
-
-    @property
-    def title(self) -> str:
-        return f"{DIRECTIONS[self.direction]}, at lag {self.lag}"
 
 
 def _choice(request: HttpRequest, selection: Selection) -> Choice:
@@ -72,12 +56,12 @@ def _choice(request: HttpRequest, selection: Selection) -> Choice:
 def index(request: HttpRequest, member: Member) -> HttpResponseBase:
     selection = selected(request, member)
     asked, scheme = _choice(request, selection), selection.codes.scheme
-    chains: dict[int, Chain] = selection.stored("chain")
     if request.GET.get("download") == "gseq.sds":
-        return _for_gseq(selection, chains, asked)
+        return _for_gseq(selection, asked)
+    pools = pooled_at(selection, asked.lag)
     # Pooling both directions would mostly rediscover that people take turns.
     for direction in [asked.direction] if asked.direction else ["provider-client", "across", "all"]:
-        if counts := transitions(chains.values(), asked.lag, direction, asked.groups):
+        if counts := transitions(pools, direction, asked.groups):
             break
     choice, basis = replace(asked, direction=direction), selection.basis()
     roles = _roles(scheme.roles, choice.groups)
@@ -151,7 +135,7 @@ def _text(cell: Cell) -> str:
     return f"{cell.count:,}{arrow}"
 
 
-def _for_gseq(selection: Selection, chains: Mapping[int, Chain], choice: Choice) -> HttpResponseBase:
+def _for_gseq(selection: Selection, choice: Choice) -> HttpResponseBase:
     roles, basis = selection.codes.scheme.roles, selection.basis()
 
     def label(code: str, side: str) -> str:
@@ -161,13 +145,13 @@ def _for_gseq(selection: Selection, chains: Mapping[int, Chain], choice: Choice)
 
     sessions = [
         (
-            selection.described[pk][0] + " (proposal)" * selection.sources[pk].proposed,
+            selection.names[pk] + " (proposal)" * selection.is_proposed(pk),
             [
                 label(code, chain["sides"][who])
                 for code, who in zip(chain["codes"], chain["speakers"], strict=True)
             ],
         )
-        for pk, chain in chains.items()
+        for pk, chain in selection.stored("chain").items()
     ]
     remarks = [basis.label, basis.sentence, "Events are in spoken order. Reply links are not in this file."]
     title = f"{selection.project.name} events" + " with proposals" * bool(basis.proposed)
@@ -176,22 +160,9 @@ def _for_gseq(selection: Selection, chains: Mapping[int, Chain], choice: Choice)
 
 @project_view(Role.REVIEWER)
 def examples(request: HttpRequest, member: Member) -> HttpResponse:
-    selection, form = selected(request, member), PageForm({"page": request.GET.get("page", 1)})
-    if not form.is_valid():
-        raise Http404
-    choice, number = _choice(request, selection), form.cleaned_data["page"]
+    selection = selected(request, member)
+    choice = _choice(request, selection)
     choice = replace(choice, direction=choice.direction or "all")
     cell = request.GET.get("first", ""), request.GET.get("then", "")
-    found, more = analysis.examples(selection, choice.lag, choice.direction, choice.groups, cell, number)
-    codes = {code.code: code for code in selection.codes.unmerged.values()}
-    return shown(
-        request,
-        member,
-        "examples",
-        selection,
-        choice=choice,
-        cell=cell,
-        examples=[(example, [(said, codes[said.code]) for said in example.pair]) for example in found],
-        previous=number - 1,
-        following=number + 1 if more else None,
-    )
+    listed = listing(request, Examples(selection, choice, cell), size=EXAMPLES_A_PAGE)
+    return shown(request, member, "examples", selection, choice=choice, cell=cell, **listed)
