@@ -7,12 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from modelsvc.errors import UserError
-from modelsvc.methods import SegmenterSettings, TaggerSettings, implementation
+from modelsvc.methods import SETTINGS, SegmenterSettings, implementation
 from modelsvc.protocols import Segmenter, Tagger
 
 FORMAT = 1
 MANIFEST, DESCRIPTION = "manifest.json", "model.json"
-_SETTINGS = {"segmenter": SegmenterSettings, "tagger": TaggerSettings}
 
 
 def save(model: Segmenter | Tagger, folder: Path) -> None:
@@ -34,7 +33,7 @@ def load(folder: Path) -> Any:
     """The Segmenter or Tagger that was saved there."""
     _verify(folder)
     description = json.loads((folder / DESCRIPTION).read_bytes())
-    settings = _SETTINGS[description["kind"]](**description["settings"])
+    settings = SETTINGS[description["kind"]](**description["settings"])
     model = implementation(settings).restore(settings, description["state"], folder)
     model.tuned = description["tuned"]
     return model

@@ -11,6 +11,7 @@ from modelsvc.corpus import CodeRoles
 from modelsvc.evaluation import Tally
 from modelsvc.methods import Settings
 from modelsvc.progress import silent
+from modelsvc.protocols import Tagger
 from modelsvc.scores import Contest, Entrant
 from modelsvc.splitting import Fold
 from modelsvc.taggers.ranking import choose_temperature, utterances_of
@@ -46,9 +47,9 @@ def tuned_in_folds(entry: Entry) -> dict[str, float]:
     return {name: median(own[name] for own in chosen if name in own) for each in chosen for name in each}
 
 
-def temperature_in_folds(entry: Entry, folds: Sequence[Fold], codes: CodeRoles) -> float:
+def temperature_in_folds(taggers: Sequence[Tagger], folds: Sequence[Fold], codes: CodeRoles) -> float:
     held_out = []
-    for tagger, fold in zip(entry.models, folds, strict=True):
+    for tagger, fold in zip(taggers, folds, strict=True):
         dialogues = [example.dialogues[0] for example in fold.test if example.has_codes]
         chances, wanted = tagger.chances(dialogues, codes, silent), [u.code for u in utterances_of(dialogues)]
         right = np.array(

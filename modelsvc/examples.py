@@ -7,6 +7,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from math import inf
 from typing import Any, TypeVar
 
 from modelsvc.corpus import Coding, Message, Segment, Session, by_message, codable_spans
@@ -155,13 +156,14 @@ def token_estimate(examples: Iterable[Example]) -> float:
 
 
 def in_groups(
-    items: Iterable[Item], characters: Callable[[Item], int], full: int = GROUP_CHARACTERS
+    items: Iterable[Item], size_of: Callable[[Item], int], full: int = GROUP_CHARACTERS, most: float = inf
 ) -> Iterator[list[Item]]:
+    """A group ends once its sizes add up to `full`, or it has `most` items."""
     group, size = [], 0
     for item in items:
         group.append(item)
-        size += characters(item)
-        if size >= full:
+        size += size_of(item)
+        if size >= full or len(group) >= most:
             yield group
             group, size = [], 0
     if group:

@@ -93,6 +93,14 @@ TAGGERS: Mapping[str, Method] = {
     ),
 }
 
+# The halves of a version.
+SEGMENTER, TAGGER = "segmenter", "tagger"
+# What `auto` tries. On a tie the earlier one wins, so the steadiest come first.
+CANDIDATES = {
+    SEGMENTER: ("quick", "encoder", "whole", "crnn"),
+    TAGGER: ("quick", "blend", "encoder", "bilstm"),
+}
+
 EMBEDDINGS: Mapping[str, str] = {
     "random": "random vectors",
     "project": "project vectors",
@@ -217,6 +225,7 @@ class TaggerSettings:
 
 
 Settings = SegmenterSettings | TaggerSettings
+SETTINGS: Mapping[str, type[Settings]] = {SEGMENTER: SegmenterSettings, TAGGER: TaggerSettings}
 
 
 def method_of(settings: Settings) -> Method:

@@ -7,10 +7,10 @@ A method's module, named in modelsvc.methods, has three functions:
     restore(settings, state, folder) -> model   the inverse of `model.save`
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from modelsvc.corpus import CodeRoles
 from modelsvc.examples import Dialogue, Example, Passage
@@ -27,6 +27,7 @@ Gaps = list[tuple[int, float]]
 # Up to three codes with their probabilities, best first. Empty if the speaker's role allows none.
 Likeliest = tuple[tuple[str, float], ...]
 LIKELIEST = 3
+Shared = TypeVar("Shared")
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,13 +40,20 @@ class Fitting:
     # The `tuned` of an earlier fit, which a refit on all sessions uses in place of validation.
     tuned: Mapping[str, float] = field(default_factory=dict)
     study: Study = field(default_factory=Study)
-    # Where methods that are fitted side by side keep the work that they have in common.
+    # See `once`.
     shared: dict[object, Any] = field(default_factory=dict)
 
     @property
     def everything(self) -> list[Example]:
         """For methods that need no validation."""
         return [*self.train, *self.validation]
+
+    def once(self, name: object, work: Callable[[], Shared]) -> Shared:
+        """The work's result, which every method that is fitted on these sessions then shares."""
+        key = (name, *self.everything)
+        if key not in self.shared:
+            self.shared[key] = work()
+        return self.shared[key]
 
 
 class Model(Protocol):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from modelsvc.contest import Entry, temperature_in_folds
+from modelsvc.contest import temperature_in_folds
 from modelsvc.corpus import Session
 from modelsvc.examples import Example, all_dialogues, examples_of, in_groups
 from modelsvc.fitting import fit_model
@@ -41,13 +41,14 @@ def disagreements(
         return []
     folds = [holding_out(examples[start::FOLDS], examples) for start in range(min(FOLDS, len(examples)))]
     learning, checking = divide(progress, 2, 1)
-    entry = Entry("", settings := TaggerSettings(method="quick"))
-    for fold, report in zip(folds, divide(learning, *[1] * len(folds)), strict=True):
-        entry.models.append(fit_model(settings, Fitting(_first(fold.train), study=study), report))
+    taggers = [
+        fit_model(TaggerSettings(method="quick"), Fitting(_first(fold.train), study=study), report)
+        for fold, report in zip(folds, divide(learning, *[1] * len(folds)), strict=True)
+    ]
     samples = [holding_out(_first(fold.test), ()) for fold in folds]
-    temperature = temperature_in_folds(entry, samples, study.roles)
+    temperature = temperature_in_folds(taggers, samples, study.roles)
     found: list[Disagreement] = []
-    for tagger, fold, report in zip(entry.models, folds, divide(checking, *[1] * len(folds)), strict=True):
+    for tagger, fold, report in zip(taggers, folds, divide(checking, *[1] * len(folds)), strict=True):
         tagger.tuned["temperature"] = temperature
         found += _doubted(tagger, fold.test, study, report)
     return sorted(found, key=lambda each: (-each.chance, each.session, each.message, each.start))

@@ -9,7 +9,7 @@ from django.conf import settings
 from annotator.actions import model_files, vector_files
 from annotator.actions.proposer import Loaded, load_version
 from annotator.actions.running import Run
-from annotator.actions.training import SETTINGS, add_version, use_version
+from annotator.actions.training import add_version, use_version
 from annotator.models import ModelVersion, TrainedModel
 from annotator.queries import corpus, freshness
 from annotator.queries.codebook import ProjectCodes
@@ -17,7 +17,8 @@ from modelsvc import evaluation, training
 from modelsvc.errors import UserError
 from modelsvc.experiments import runner
 from modelsvc.experiments.plan import Plan
-from modelsvc.methods import AUTO
+from modelsvc.lineup import Present
+from modelsvc.methods import AUTO, SETTINGS
 from modelsvc.neural import devices
 from modelsvc.scores import Contest
 
@@ -54,7 +55,8 @@ def train(run: Run) -> None:
         )
         for task, model in models.items()
     }
-    corrections = trained.scores["corrections_per_100"] if trained.scores and len(halves) == 2 else None
+    scores = trained.scores
+    corrections = scores["corrections_per_100"] if scores and scores["codes"] and len(halves) == 2 else None
     outcome = {"notes": trained.notes, "contests": _without_session_names(trained.contests)}
     try:
         for task, row in halves.items():
@@ -89,7 +91,7 @@ def _fit(run: Run, sessions: list[corpus.Stored], codes: ProjectCodes, present: 
             freshness.study_of(project, codes),
             choices["segmenter"],
             choices["tagger"],
-            present=training.Present(
+            present=Present(
                 present.models.get("segmenter"),
                 present.models.get("tagger"),
                 present.renamed(codes),

@@ -18,16 +18,15 @@ from modelsvc.experiments.plan import Plan
 from modelsvc.methods import (
     AUTO,
     DEFAULT_ENCODER,
+    SETTINGS,
     SegmenterSettings,
     Settings,
-    TaggerSettings,
     check_number,
     needs_vectors,
 )
 
 NONE = "none"
 MOST_BETWEEN_TRAININGS = 10_000
-SETTINGS: Mapping[str, type[Settings]] = {"segmenter": SegmenterSettings, "tagger": TaggerSettings}
 # For one half: how to train it, AUTO to compare the methods, or None to leave it as it is.
 Choice = Settings | Literal["auto"] | None
 

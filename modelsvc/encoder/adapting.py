@@ -39,18 +39,14 @@ def effort(examples: Sequence[Example]) -> float:
 
 
 def tuned_reader(encoder: str, fitting: Fitting, progress: Progress) -> Reader:
-    key = (__name__, encoder, *fitting.everything)
-    if key not in fitting.shared:
-        fitting.shared[key] = reader_of(pack(_tune(encoder, fitting, progress)))
-    reader: Reader = fitting.shared[key]
-    return reader
+    return fitting.once((__name__, encoder), lambda: reader_of(pack(_tune(encoder, fitting, progress))))
 
 
 def _tune(encoder: str, fitting: Fitting, progress: Progress) -> Network:
     progress(0, "Reading the sessions")
     examples = fitting.everything
     labels = codes_used(examples)
-    study, splits = suited(fitting.study, examples), has_boundaries(examples)
+    study, splits = suited(fitting), has_boundaries(examples)
     network = _starting_network(encoder, study, labels, fitting.seed)
     sentences = codes_sentences(study, examples)
     versions = [_versions(example, network.shape, splits, sentences) for example in examples]

@@ -10,15 +10,13 @@ from modelsvc.methods import (
     DEFAULT_ENCODER,
     FEATURE_SETS,
     MAX_CONTEXT,
-    SegmenterSettings,
+    SETTINGS,
     Settings,
-    TaggerSettings,
     check_choice,
     check_number,
     check_switch,
 )
 
-TASKS = ("segmenter", "tagger")
 MAX_ROWS = 200
 
 # Nasreen's contexts, as (previous utterances, with their tags).
@@ -59,7 +57,7 @@ class Plan:
             # People write a context of 1, and a session id of 7, as numbers.
             as_text = name in ("contexts", "test_sessions")
             object.__setattr__(self, name, tuple(dict.fromkeys(map(str, values) if as_text else values)))
-        check_choice("The task", self.task, TASKS)
+        check_choice("The task", self.task, SETTINGS)
         check_number("The number of folds", self.folds, 2, 20)
         check_number("The seed", self.seed, 0, 2**31 - 1)
         check_switch("The learning curve", self.learning_curve)
@@ -96,7 +94,7 @@ class Plan:
 
     def settings(self, values: Mapping[str, Any]) -> Settings:
         """Settings for this plan's task, such as those stored in a row of its result."""
-        return SegmenterSettings(**values) if self.task == "segmenter" else TaggerSettings(**values)
+        return SETTINGS[self.task](**values)
 
     def _task_axes(self) -> list[list[dict[str, Any]]]:
         if self.task == "segmenter":

@@ -114,7 +114,7 @@ def effort(settings: SegmenterSettings, examples: Sequence[Example]) -> float:
 
 
 def fit(settings: SegmenterSettings, fitting: Fitting, progress: Progress) -> QuickSegmenter:
-    return learn(starter_segmenter(suited(fitting.study, fitting.everything)), fitting.everything, progress)
+    return learn(starter_segmenter(suited(fitting)), fitting.everything, progress)
 
 
 def restore(settings: SegmenterSettings, state: dict[str, Any], folder: Path) -> QuickSegmenter:

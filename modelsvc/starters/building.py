@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from modelsvc.contest import Entry, temperature_in_folds
+from modelsvc.contest import temperature_in_folds
 from modelsvc.encoder.network import Network
 from modelsvc.encoder.packing import pack, unpack
 from modelsvc.encoder.reader import reader_of
@@ -73,7 +73,7 @@ def finish(name: str, network: Network, corpora: Corpora, folder: Path) -> None:
         tagger = head_tagger(reader, head, opinions.get(head))
         fold = Fold((), examples_of(corpora(corpus, "dev")))
         roles = dict.fromkeys(tagger.codes)
-        tuned[head] = {"temperature": temperature_in_folds(Entry("", None, models=[tagger]), [fold], roles)}
+        tuned[head] = {"temperature": temperature_in_folds([tagger], [fold], roles)}
     weights_file(name, folder).write_bytes(packed)
     if opinions:
         opinions_file(name, folder).write_bytes(gzip.compress(json.dumps(opinions).encode(), mtime=0))

@@ -8,6 +8,7 @@ from modelsvc.corpus import spans_from_starts
 from modelsvc.examples import Dialogue, Example, Utterance, all_dialogues, has_boundaries, in_groups
 from modelsvc.progress import silent
 from modelsvc.proposals import boundaries
+from modelsvc.protocols import Fitting
 from modelsvc.segmenters.rules import THRESHOLD, rule_gaps
 from modelsvc.starters.loading import starter_segmenter
 from modelsvc.study import Study
@@ -54,7 +55,11 @@ def _sentences(utterance: Utterance) -> list[Utterance]:
     ]
 
 
-def suited(study: Study, examples: Sequence[Example]) -> Study:
+def suited(fitting: Fitting) -> Study:
+    return fitting.once(__name__, lambda: _suited(fitting.study, fitting.everything))
+
+
+def _suited(study: Study, examples: Sequence[Example]) -> Study:
     if not has_boundaries(examples):
         return replace(study, grain="turn")
     sample = next(in_groups(examples, lambda example: example.characters, SAMPLE_CHARACTERS))

@@ -20,7 +20,6 @@ WORD_DROPOUT = 0.2
 # The share of earlier tags hidden in training, so that the network does not lean on tags that in use
 # will be its own guesses.
 TAG_DROPOUT = 0.3
-WORD_DROPOUT = 0.2
 # Utterances are padded only to the longest in their bucket.
 BUCKETS = (4, 12, 24, 48)
 # Stands for "no tag" and "no utterance". Tables that it indexes have a last row for it.

@@ -201,12 +201,12 @@ def effort(settings: TaggerSettings, examples: Sequence[Example]) -> float:
 
 
 def fit(settings: TaggerSettings, fitting: Fitting, progress: Progress) -> QuickTagger:
-    key, study = (__name__, *fitting.everything), fitting.study
-    if key not in fitting.shared:
-        study = suited(study, fitting.everything)
+    def learned() -> QuickTagger:
+        study = suited(fitting)
         senses = senses_for(study, loading.starter_tagger(study))
-        fitting.shared[key] = learn(study, as_proposed(study, fitting.everything), senses, progress)
-    shared = fitting.shared[key]
+        return learn(study, as_proposed(study, fitting.everything), senses, progress)
+
+    shared = fitting.once(__name__, learned)
     # Its own object, since each holder is calibrated separately.
     return QuickTagger(shared.senses, shared.codes, shared.cues, shared.arrays)
 

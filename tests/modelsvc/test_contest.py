@@ -5,9 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from modelsvc.examples import examples_of
-from modelsvc.methods import AUTO
+from modelsvc.lineup import Present
+from modelsvc.methods import AUTO, CANDIDATES
 from modelsvc.splitting import contest_folds, one_fold
-from modelsvc.training import CANDIDATES, Present, train
+from modelsvc.training import train
 from tests.modelsvc.made_up import STUDY, conversation, conversations
 
 
@@ -82,3 +83,9 @@ def test_after_the_same_sessions_are_recoded_its_method_is_fitted_afresh(outdate
     assert earlier
     present = Present(earlier, seen={"s0", "s1", "s2"}, outdated=outdated)
     assert bool(train(conversations(3), STUDY, AUTO, None, present=present).segmenter) == outdated
+
+
+@pytest.mark.usefixtures("quick_only")
+def test_a_segmenters_scores_hold_none_of_a_tagger_that_learned_from_the_same_sessions(first):
+    present = Present(tagger=first.tagger, seen={"s0", "s1"})
+    assert train(conversations(2), STUDY, AUTO, None, present=present).scores["codes"] is None

@@ -12,8 +12,8 @@ from annotator.formats.tables.spreadsheet import csv_bytes
 from annotator.management import base
 from modelsvc.errors import UserError
 from modelsvc.experiments import results
-from modelsvc.experiments.plan import CONTEXTS, TASKS, Plan
-from modelsvc.methods import EMBEDDINGS, FEATURE_SETS, SEGMENTERS, TAGGERS
+from modelsvc.experiments.plan import CONTEXTS, Plan
+from modelsvc.methods import EMBEDDINGS, FEATURE_SETS, SEGMENTERS, SETTINGS, TAGGERS
 
 
 class Command(base.Command):
@@ -22,7 +22,7 @@ class Command(base.Command):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("project")
         parser.add_argument("--plan", type=Path, metavar="FILE", help="the options below, as a JSON object")
-        parser.add_argument("--task", choices=TASKS, help="default: segmenter")
+        parser.add_argument("--task", choices=SETTINGS, help="default: segmenter")
         parser.add_argument("--methods", nargs="+", choices=[*SEGMENTERS, *TAGGERS])
         parser.add_argument("--features", nargs="+", choices=list(FEATURE_SETS))
         parser.add_argument(
