@@ -68,9 +68,10 @@ def _open_when_ready(member: Member, choose: Callable[[], Session | Coding | Non
                 return chosen
             chosen.project = member.project
             patient = may_wait and chosen not in awaited and len(awaited) < MOST_WAITS
-            if not (patient and proposing.could_improve(chosen) and _starts_from_proposal(member, chosen)):
+            due = proposing.improvable(chosen) if patient else Session.objects.none()
+            if not (due.exists() and _starts_from_proposal(member, chosen)):
                 return _open(member, chosen)
-        proposing.wait_for(chosen, since)
+        proposing.wait_for(chosen, due, since)
         awaited.append(chosen)
 
 

@@ -1,7 +1,8 @@
 """The jobs that store proposals. `proposing` asks for them."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
+from operator import itemgetter
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -13,6 +14,7 @@ from annotator.models import Job, Outlook, Project, Proposal, Session
 from annotator.queries import corpus, freshness, versions, worklist
 from annotator.queries.codebook import ProjectCodes
 from modelsvc import ordering
+from modelsvc.examples import in_groups
 from modelsvc.progress import part
 
 # About a second's work, which is as long as a coder who needs the worker has to wait for it.
@@ -27,14 +29,13 @@ def refresh(run: Run) -> None:
     if thorough := run.job.params.get("thorough"):
         forget_models()
     lesson = freshness.newest_lesson(project) if thorough else freshness.lesson_for_all(project)
-    basis = freshness.basis(project, ProjectCodes(project.pk))
     run.job.result = {"sessions": 0}
     check_again = thorough and versions.troubles(project)["problems"]
-    if check_again or freshness.out_of_date(project, basis, lesson, stopgaps_too=True).exists():
+    if check_again or freshness.out_of_date(project, lesson, stopgaps_too=True).exists():
         proposer = Proposer(project, part(run.progress, 0, 0.02))
-        due = freshness.out_of_date(project, basis, lesson, stopgaps_too=not proposer.problems)
+        due = freshness.out_of_date(project, lesson, proposer.codes, stopgaps_too=not proposer.problems)
         queue = due.order_by(*worklist.queue_order(project)).values_list("pk", "word_count")
-        _work_through(run, proposer, due, list(_batches(queue)), in_bulk=True)
+        _work_through(run, proposer, due, _batches(queue), in_bulk=True)
     _rank_by_rarity(project)
     _finish(run)
 
@@ -42,14 +43,13 @@ def refresh(run: Run) -> None:
 def adapt(run: Run) -> None:
     """The sessions that somebody is opening, then the next ones of the members who have just submitted."""
     project, params = run.job.project, run.job.params
-    basis = freshness.basis(project, ProjectCodes(project.pk))
-    due = freshness.out_of_date(project, basis, freshness.newest_lesson(project))
+    due = freshness.out_of_date(project, freshness.newest_lesson(project))
     queues = [
         worklist.upcoming(member, SESSIONS_AHEAD)
         for member in project.people.filter(pk__in=params["members"])
     ]
     first = [*params["sessions"], *(pk for queue in queues for pk, _ in queue[:1])]
-    later = [pk for queue in queues for batch in list(_batches(queue[1:]))[:1] for pk in batch]
+    later = [pk for queue in queues for batch in _batches(queue[1:])[:1] for pk in batch]
     run.job.result = {"sessions": 0}
     if due.filter(pk__in=first + later).exists():
         batches = [*([pk] for pk in first), later]
@@ -69,16 +69,10 @@ def _finish(run: Run) -> None:
             analysing.refresh(run.job.project)
 
 
-def _batches(sessions: Iterable[tuple[int, int]]) -> Iterator[list[int]]:
-    batch, size = [], 0
-    for pk, words in sessions:
-        batch.append(pk)
-        size += words
-        if size >= WORDS_AT_ONCE or len(batch) >= corpus.BATCH_SESSIONS:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
+def _batches(sessions: Iterable[tuple[int, int]]) -> list[list[int]]:
+    """Of ids, from each session's id and words."""
+    groups = in_groups(sessions, itemgetter(1), WORDS_AT_ONCE, corpus.BATCH_SESSIONS)
+    return [[pk for pk, _ in group] for group in groups]
 
 
 def _work_through(

@@ -9,7 +9,6 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from annotator.actions import jobs
 from annotator.models import Job, Member, Project, Session
 from annotator.queries import corpus, freshness
-from annotator.queries.codebook import ProjectCodes
 from annotator.queries.jobs import unserved_queues
 
 # How long an opening waits for a better proposal, and how long for any, which may need the worker to start.
@@ -50,14 +49,16 @@ def learn_from(member: Member) -> None:
         jobs.enqueue_once(member.project, "propose")
 
 
-def could_improve(session: Session) -> bool:
-    """Whether a worker is there to make a better proposal than the session has."""
-    return not session.pinned and Job.Queue.PROPOSALS not in unserved_queues() and _if_due(session).exists()
+def improvable(session: Session) -> QuerySet[Session]:
+    """The session, for as long as a worker that is there could make it a better proposal."""
+    if session.pinned or Job.Queue.PROPOSALS in unserved_queues():
+        return Session.objects.none()
+    project = session.project
+    return freshness.out_of_date(project, freshness.newest_lesson(project)).filter(pk=session.pk)
 
 
-def wait_for(session: Session, since: float) -> None:
-    """Until its proposal is up to date, or it is clear that it will not be soon. Not inside a transaction."""
-    due = _if_due(session)
+def wait_for(session: Session, due: QuerySet[Session], since: float) -> None:
+    """Until it has left `due`, or it is clear that it will not soon. Not inside a transaction."""
     job = Job.objects.filter(pk=_ask(session.project, "sessions", session.pk).pk, state__in=Job.ACTIVE)
     if not _may_wait.acquire(blocking=False):
         return
@@ -67,12 +68,6 @@ def wait_for(session: Session, since: float) -> None:
             time.sleep(POLL_SECONDS)
     finally:
         _may_wait.release()
-
-
-def _if_due(session: Session) -> QuerySet[Session]:
-    project = session.project
-    basis = freshness.basis(project, ProjectCodes(project.pk))
-    return freshness.out_of_date(project, basis, freshness.newest_lesson(project)).filter(pk=session.pk)
 
 
 @transaction.atomic

@@ -70,10 +70,11 @@ def lesson_for_all(project: Project) -> int:
 
 
 def out_of_date(
-    project: Project, basis: str, lesson: int, *, stopgaps_too: bool = False
+    project: Project, lesson: int, codes: ProjectCodes | None = None, *, stopgaps_too: bool = False
 ) -> QuerySet[Session]:
     """Of the sessions that nobody has opened or coded."""
-    based = Q(outlook__basis=basis) if stopgaps_too else Q(outlook__basis__in=[basis, basis + STOPGAP])
+    today = basis(project, codes or ProjectCodes(project.pk))
+    based = Q(outlook__basis__in=[today] if stopgaps_too else [today, today + STOPGAP])
     current = based & Q(proposal__isnull=False, outlook__learned_to__gte=lesson)
     if project.version_id is None:
         # A proposal that came with the import gives way only to a model of the project's own.

@@ -19,7 +19,7 @@ def troubles(project: Project) -> dict[str, Any]:
 
 def proposing_now(project: Project) -> dict[str, Any]:
     codes, trouble = ProjectCodes(project.pk), troubles(project)
-    study, basis = freshness.study_of(project, codes), freshness.basis(project, codes)
+    study = freshness.study_of(project, codes)
     heads = {"segmenter": catalogue.boundary_head(study), "tagger": catalogue.code_head(study)}
     return {
         "version": project.version and project.version.number,
@@ -30,7 +30,7 @@ def proposing_now(project: Project) -> dict[str, Any]:
         },
         **trouble,
         "waiting": project.sessions.filter(pinned=False).count(),
-        "out_of_date": freshness.out_of_date(project, basis, freshness.lesson_for_all(project)).count(),
+        "out_of_date": freshness.out_of_date(project, freshness.lesson_for_all(project), codes).count(),
     }
 
 
