@@ -13,12 +13,12 @@ from modelsvc.errors import UserError
 def add_to_training_set(session: Session) -> None:
     """Its reference is its final coding, as that stands today."""
     session.project.lock()
-    candidates = finals.contenders(finals.submitted(coding__session=session)[session.pk])
-    if len(candidates) != 1:
+    final = Session.objects.values_list(finals.final_snapshot(), flat=True).get(pk=session.pk)
+    if final in (None, finals.SEVERAL):
         raise UserError("A training session needs one reference coding: code it, or adjudicate its codings.")
     if Session.objects.filter(worklist.in_progress(), pk=session.pk).exists():
         raise UserError("Somebody is still at work on this session, and must not be shown its reference.")
-    Session.objects.filter(pk=session.pk).update(reference=candidates[0].snapshot)
+    Session.objects.filter(pk=session.pk).update(reference=final)
 
 
 @transaction.atomic

@@ -107,7 +107,9 @@ def snapshots_for_agreement() -> QuerySet[Snapshot]:
 
 def swayed_snapshots(project: Project) -> QuerySet[Snapshot]:
     """The current ones that agreement passes over."""
-    return Snapshot.objects.filter(current=True, compared=False, coding__member__project=project)
+    # Not a join, which would have SQLite go through all the project's snapshots rather than these few.
+    in_project = Coding.objects.filter(pk=OuterRef("coding"), member__project=project)
+    return Snapshot.objects.filter(Exists(in_project), current=True, compared=False)
 
 
 def has_snapshot(**filters: object) -> Exists:

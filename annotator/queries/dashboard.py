@@ -36,7 +36,7 @@ class Pace:
 def paces(project: Project) -> list[Pace]:
     """For the team, and for anybody else with an account who has work done or waiting."""
     timed = Q(seconds__gt=0)
-    snapshots = corpus.current_snapshots().filter(coding__member__project=project)
+    snapshots = corpus.current_snapshots().filter(coding__session__project=project)
     rows = snapshots.values("coding__member").annotate(
         submitted=Count("pk"),
         recent=Count("pk", filter=Q(created__gte=timezone.now() - RECENT, coding__imported=False)),

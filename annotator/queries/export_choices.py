@@ -5,13 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import orjson
 from django.db.models import Q
 
 from annotator.formats.errors import quoted
 from annotator.models import Project
-from annotator.queries import worklist
-from annotator.queries.stored_json import as_text
+from annotator.queries import metadata, worklist
 from modelsvc.errors import UserError
 
 
@@ -44,19 +42,6 @@ class Options:
     seed: int = 0
 
 
-def metadata(project: Project) -> Iterator[tuple[int, dict[str, str]]]:
-    rows = project.sessions.order_by("pk").values_list("pk", as_text("meta")).iterator()
-    return ((pk, orjson.loads(meta)) for pk, meta in rows)
-
-
-def meta_values(project: Project) -> dict[str, set[str]]:
-    found = defaultdict(set)
-    for _, meta in metadata(project):
-        for field, value in meta.items():
-            found[field].add(value)
-    return found
-
-
 def filters(project: Project, options: Options) -> Iterator[tuple[str, set[int]]]:
     """Why each filter on sessions leaves some out, and those that pass it. A mistyped one is refused."""
     sessions = project.sessions.all()
@@ -71,7 +56,7 @@ def filters(project: Project, options: Options) -> Iterator[tuple[str, set[int]]
             "with other metadata",
             {
                 pk
-                for pk, meta in metadata(project)
+                for pk, meta in metadata.by_session(project)
                 if all(meta.get(field) in values for field, values in wanted.items())
             },
         )
@@ -89,7 +74,7 @@ def filters(project: Project, options: Options) -> Iterator[tuple[str, set[int]]
 
 
 def _wanted(project: Project, pairs: Sequence[str]) -> dict[str, set[str]]:
-    known, wanted = meta_values(project), defaultdict(set)
+    known, wanted = metadata.values_in(project), defaultdict(set)
     for pair in pairs:
         field = max((name for name in known if pair.startswith(f"{name}=")), key=len, default=None)
         if field is None:

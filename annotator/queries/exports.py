@@ -12,9 +12,9 @@ from annotator.formats.context import UNCHECKED, Context
 from annotator.formats.errors import quoted
 from annotator.formats.writing import WRITERS
 from annotator.models import Coding, Member, Project, Snapshot
-from annotator.queries import corpus, finals, worklist
+from annotator.queries import corpus, finals, metadata
 from annotator.queries.codebook import ProjectCodes
-from annotator.queries.export_choices import CHOICES, STATUSES, Options, filters, metadata
+from annotator.queries.export_choices import CHOICES, STATUSES, Options, filters
 from annotator.queries.export_loading import CodedSessions, ProposedSessions
 from annotator.queries.finals import Work
 from annotator.queries.pseudonyms import Pseudonyms
@@ -38,7 +38,7 @@ class Export:
     ) -> None:
         self.project, self.what, self.options = project, what, options
         # The work first, so that an import which ends in between leaves no coder without a name.
-        self.work = finals.submitted(coding__session__project=project)
+        self.work = finals.submitted(project)
         self.names = dict(project.members.order_by("pk").values_list("pk", "name"))
         names = list(self.names.values())
         if unknown := [name for name in options.coders if name not in names]:
@@ -56,7 +56,7 @@ class Export:
             self._keep("that you have yet to code yourself", lambda pk: pk not in hidden)
         self.filtered = set(self.sessions)
         if what == "final":
-            self.finals = {pk: finals.contenders(self.work[pk]) for pk in self.sessions}
+            self.finals = {pk: [work for work in self.work[pk] if work.contends] for pk in self.sessions}
             self._keep(finals.UNCODED, lambda pk: bool(self.finals[pk] or self._study(pk)))
             self._keep(finals.UNSETTLED, lambda pk: len(self.finals[pk]) < 2)
             self._keep("with boundaries but no codes", lambda pk: bool(self.finals[pk]))
@@ -111,7 +111,12 @@ class Export:
                 (hide.coder(self.names[member]), kind) for member, kind in {(w.member, w.kind) for w in works}
             }
             sessions, independent = self._loader(held, codes), self._independent()
-        fields = {field: None for pk, meta in metadata(self.project) if pk in self.sessions for field in meta}
+        fields = {
+            field: None
+            for pk, meta in metadata.by_session(self.project)
+            if pk in self.sessions
+            for field in meta
+        }
         snapshots = {work.snapshot for work in works}
         ratings = (
             Snapshot.objects.filter(coding__session__project=self.project)
@@ -186,7 +191,7 @@ class Export:
         return [work._replace(snapshot=snapshot) for work, snapshot in chosen if snapshot]
 
     def _independence(self, file_format: str) -> list[str]:
-        held = self.sessions if self._swayed and self.what == "all" else ()
+        held = self.sessions if self.what == "all" and self._swayed else ()
         swayed = sum(work.snapshot in self._swayed for pk in held for work in self._held(pk, file_format))
         if self._is_for_agreement(file_format):
             remark = "Left out, as in the agreement report: what was submitted for {} after seeing another."
@@ -203,25 +208,23 @@ class Export:
         other = "superseded coding" if self.what == "final" else "unselected coding"
         missing: Counter[str] = Counter()
         for pk in self.sessions:
-            held = self._held(pk, file_format)
-            missing.update(nouns.get(work.kind, other) for work in self.work[pk] if work not in held)
-        codings = Coding.objects.filter(member__project=self.project, kind__in=Coding.STUDY_KINDS)
-        unfinished = {
-            "unsubmitted draft": codings.filter(submitted=None),
-            "unsubmitted revision": codings.filter(worklist.revised()),
-        }
-        for noun, rows in unfinished.items():
-            missing[noun] = sum(pk in self.filtered for pk in rows.values_list("session", flat=True))
+            if len(held := self._held(pk, file_format)) < len(self.work[pk]):
+                missing.update(nouns.get(work.kind, other) for work in self.work[pk] if work not in held)
+        drafts = Coding.objects.filter(
+            session__project=self.project, kind__in=Coding.STUDY_KINDS, submitted=None
+        )
+        missing["unsubmitted draft"] = sum(
+            pk in self.filtered for pk in drafts.values_list("session", flat=True)
+        )
+        revised = (work for pk in self.filtered for work in self.work[pk] if work.revised)
+        missing["unsubmitted revision"] = sum(work.kind in Coding.STUDY_KINDS for work in revised)
         listed = ", ".join(count(number, noun) for noun, number in missing.items() if number)
         return [f"Not included: {listed}."] if listed else []
 
     def _with_unchecked_segments(self) -> int:
-        unchecked = set(Snapshot.objects.filter(has_unchecked=True).values_list("pk", flat=True))
-        return sum(
-            work.snapshot in unchecked and work.kind in Coding.STUDY_KINDS
-            for pk in (self.sessions if unchecked else ())
-            for work in self._held(pk, LOSSLESS)
-        )
+        unchecked = {pk for pk in self.sessions for work in self.work[pk] if work.has_unchecked}
+        held = (work for pk in unchecked for work in self._held(pk, LOSSLESS))
+        return sum(work.has_unchecked and work.kind in Coding.STUDY_KINDS for work in held)
 
     def _asked(self) -> str:
         options, hide = self.options, self.pseudonyms

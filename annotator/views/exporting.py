@@ -10,7 +10,8 @@ from django.utils.text import Truncator
 from annotator.actions import audit
 from annotator.formats.writing import WRITERS
 from annotator.models import Act, Coding, Member, Role
-from annotator.queries.export_choices import CHOICES, STATUSES, Options, meta_values
+from annotator.queries import metadata
+from annotator.queries.export_choices import CHOICES, STATUSES, Options
 from annotator.queries.exports import Export
 from annotator.views.pages import download, page, problems_shown, project_view
 
@@ -55,7 +56,7 @@ class ExportForm(forms.Form):
         fields["coder"].choices = [("", "Any"), *((name, name) for name in names)]
         groups = [
             (field, [(f"{field}={v}", Truncator(f"{field}: {v}").chars(60)) for v in sorted(values)])
-            for field, values in meta_values(member.project).items()
+            for field, values in metadata.values_in(member.project).items()
             if len(values) <= MOST_LISTED
         ]
         fields["meta"].choices = [("", "Any"), *sorted(groups, key=lambda group: len(group[1]))]

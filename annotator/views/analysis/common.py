@@ -18,8 +18,12 @@ from modelsvc.analysis.wording import Basis
 IMAGES = {"svg": "image/svg+xml", "png": "image/png"}
 
 
+def with_proposals(request: HttpRequest) -> bool:
+    return request.GET.get("proposals") == "1"
+
+
 def selected(request: HttpRequest, member: Member, only: Session | None = None) -> Selection:
-    return Selection(member.project, request.GET.get("proposals") == "1", member, only)
+    return Selection(member.project, with_proposals(request), member, only)
 
 
 def shown(

@@ -1,7 +1,5 @@
 """Asking for a comparison of groups, and reading it."""
 
-from typing import Any
-
 from django import forms
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
@@ -12,7 +10,7 @@ from annotator.models import GroupComparison, Member, Role
 from annotator.queries import analysis
 from annotator.queries.agreement import CROWD
 from annotator.queries.analysis import Selection
-from annotator.views.analysis.common import downloaded, selected, shown
+from annotator.views.analysis.common import downloaded, selected, shown, with_proposals
 from annotator.views.pages import go, page, posted, problems_shown, project_view
 from modelsvc.agreement.wording import count
 from modelsvc.analysis import tables, wording
@@ -25,34 +23,38 @@ MOST_ROWS = 100
 
 
 class CompareForm(forms.Form):
-    field = forms.ChoiceField(label="Make the groups from")
-    participant = forms.ChoiceField(
+    """`request_comparison` says if no session has a field, so the choices are needed only to show it."""
+
+    field = forms.CharField(label="Make the groups from", strip=False, widget=forms.Select)
+    participant = forms.CharField(
         label="Whose session it is",
         required=False,
+        strip=False,
+        widget=forms.Select,
         help_text="If anybody has several sessions, choose the field that names them. Otherwise the "
         "comparison can learn to recognise people, and look better than it is.",
     )
 
-    def __init__(self, selection: Selection, **kwargs: Any) -> None:
-        super().__init__(initial={"participant": selection.participant_field()}, **kwargs)
+    def offer(self, selection: Selection) -> None:
         # Fields with a few values make the best groups, so they come first.
         ranked = sorted(selection.fields.items(), key=lambda pair: (len(pair[1]) < 2, len(pair[1])))
         choices = [(name, f"{name} ({count(len(seen), 'value')})") for name, seen in ranked]
-        fields: Any = self.fields
-        fields["field"].choices = choices
-        fields["participant"].choices = [("", "Each session is a different person"), *choices]
+        self.fields["field"].widget.choices = choices
+        self.fields["participant"].widget.choices = [("", "Each session is a different person"), *choices]
+        self.fields["participant"].initial = selection.participant_field()
 
 
 @project_view(Role.REVIEWER)
 def index(request: HttpRequest, member: Member) -> HttpResponse:
-    selection = selected(request, member)
-    form = CompareForm(selection, **posted(request))
+    form = CompareForm(**posted(request))
     if form.is_valid():
         with problems_shown(form):
             asked = analysing.request_comparison(
-                member.project, proposals=selection.proposals, **form.cleaned_data
+                member.project, proposals=with_proposals(request), **form.cleaned_data
             )
             return go(member, "comparison", asked.pk)
+    selection = selected(request, member)
+    form.offer(selection)
     earlier = member.project.comparisons.defer("result").order_by("-asked")
     return shown(request, member, "groups", selection, form=form, earlier=earlier)
 
