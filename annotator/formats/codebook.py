@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import astuple, dataclass, fields
 from importlib.resources import files
+from itertools import chain
 from typing import NamedTuple
 
 from annotator.formats import codebook_scores, limits
@@ -15,7 +16,7 @@ from annotator.formats.source import Source
 from annotator.formats.tables.spreadsheet import (
     Table,
     csv_bytes,
-    find_table,
+    find_tables,
     sheets_of,
     whole_number,
     yes_or_no,
@@ -102,8 +103,9 @@ OTHER_HEADINGS = {
 ANY_ROLE = {"", "any", "all", "both", "either", "anyone", "none", "n/a", "na", "-"}
 SUGGESTION_KEYS = ("1", "2", "3")
 
-# Rows by name, each with its line.
-Postponed = dict[str, tuple[int, dict[str, str]]]
+# The file, or its sheet, and the line.
+Place = tuple[str, int]
+Postponed = dict[str, tuple[Place, dict[str, str]]]
 
 
 def built_in(name: str) -> Codebook:
@@ -156,49 +158,46 @@ def read_codebook(name: str, data: bytes) -> Codebook:
     if len(data) > limits.CODEBOOK_BYTES:
         megabytes = limits.CODEBOOK_BYTES // limits.MB
         raise FormatError(name, None, f"A codebook can be up to {megabytes} MB. Check that this is one.")
-    table = _table(Source(name, io.BytesIO(data)))
-    columns = _columns(table)
+    tables = _tables(Source(name, io.BytesIO(data)))
     codes: dict[str, CodeEntry] = {}
     scales: dict[str, ScaleEntry] = {}
-    lines: dict[str, int] = {}
+    places: dict[str, Place] = {}
     # Read last, because they name the other rows.
     group_rows: Postponed = {}
     score_rows: Postponed = {}
-    for line, cells in table.rows():
-        row = {field: _tidy(cells[columns[field]]) if field in columns else "" for field in OTHER_HEADINGS}
-        with located(name, line):
+    for place, row in chain.from_iterable(map(_rows, tables)):
+        with located(*place):
             check_name("The code", row["code"], limits.CODE_CHARACTERS)
             is_scale = row["low"] or row["high"]
             postponed = group_rows if codebook_scores.is_group(row) else score_rows
             if row["code"] in (postponed if row["calculation"] else scales if is_scale else codes):
-                raise Invalid(f"{quoted(row['code'])} is listed twice. Remove or rename one of its rows.")
+                advice = "Remove or rename one of its rows" + ", or hide its sheet" * (len(tables) > 1)
+                raise Invalid(f"{quoted(row['code'])} is listed twice. {advice}.")
             if len(codes) + len(scales) + len(group_rows) + len(score_rows) == limits.CODES:
                 raise Invalid(f"A codebook can have up to {limits.CODES:,} rows. Remove some.")
             if row["calculation"]:
-                postponed[row["code"]] = line, row
+                postponed[row["code"]] = place, row
             elif is_scale:
                 scales[row["code"]] = _scale(row)
             else:
-                codes[row["code"]], lines[row["code"]] = _entry(row), line
+                codes[row["code"]], places[row["code"]] = _entry(row), place
     if not codes:
         raise FormatError(name, None, "The codebook has no codes. Add a row for each below the header.")
     for entry in codes.values():
-        with located(name, lines[entry.code]):
+        with located(*places[entry.code]):
             _check_among(entry, codes)
     groups, scores = [], []
-    for line, row in group_rows.values():
-        with located(name, line):
+    for place, row in group_rows.values():
+        with located(*place):
             groups.append(codebook_scores.read_group(row, codes))
-    for line, row in score_rows.values():
-        with located(name, line):
+    for place, row in score_rows.values():
+        with located(*place):
             scores.append(codebook_scores.read_score(row, _role(row), codes, group_rows, scales))
-    unread = tuple(
-        heading for n, heading in enumerate(table.headings) if heading and n not in columns.values()
-    )
+    unread = tuple(dict.fromkeys(chain.from_iterable(map(_unread, tables))))
     return Codebook(tuple(codes.values()), tuple(scales.values()), tuple(groups), tuple(scores), unread)
 
 
-def _table(source: Source) -> Table:
+def _tables(source: Source) -> list[Table]:
     if sheets_of(source) is None and (kind := other_kind(source)):
         raise source.error(
             f"This is {kind.name}, but a codebook must be a CSV or an .xlsx file. Save it as one."
@@ -206,16 +205,29 @@ def _table(source: Source) -> Table:
     names = {"code", *OTHER_HEADINGS["code"]}
     known = {name for field, others in OTHER_HEADINGS.items() for name in (field, *others)}
     # A title such as “Codes” looks like a header, so one with a second known column is preferred.
-    table = find_table(
+    tables = find_tables(
         source, lambda keys: not names.isdisjoint(keys) and len(known.intersection(keys)) > 1
-    ) or find_table(source, lambda keys: not names.isdisjoint(keys))
-    if table is None:
+    ) or find_tables(source, lambda keys: not names.isdisjoint(keys))
+    if not tables:
         raise source.error(
             "No column is called “code”. A codebook is a table with that column and, if you wish: "
             f"{', '.join(CODE_COLUMNS[1:])}."
         )
-    table.refuse_repeats(known)
-    return table
+    for table in tables:
+        table.refuse_repeats(known)
+    return tables
+
+
+def _rows(table: Table) -> Iterator[tuple[Place, dict[str, str]]]:
+    columns = _columns(table)
+    for line, cells in table.rows():
+        row = {field: _tidy(cells[columns[field]]) if field in columns else "" for field in OTHER_HEADINGS}
+        yield (table.source.name, line), row
+
+
+def _unread(table: Table) -> list[str]:
+    read = _columns(table).values()
+    return [heading for column, heading in enumerate(table.headings) if heading and column not in read]
 
 
 def _columns(table: Table) -> dict[str, int]:

@@ -46,7 +46,6 @@ KINDS = (
 
 def other_kind(source: Source) -> Kind | None:
     by_name = (kind for kind in KINDS if source.extension in kind.extensions.split())
-    # Without its mark and its zero bytes, UTF-16 starts as other text does.
-    heads = (source.head, source.head.lstrip(b"\xff\xfe").replace(b"\0", b""))
+    heads = (source.head, source.opening.encode())
     by_content = (kind for kind in KINDS if any(re.match(kind.opening, head) for head in heads))
     return next(by_name, None) or next(by_content, None)

@@ -14,6 +14,8 @@ from annotator.formats.errors import FormatError
 from annotator.formats.values.people import Person
 from modelsvc.corpus import Session
 
+UNNAMED_CODER = "imported"
+
 
 @dataclass(frozen=True, slots=True)
 class Found:
@@ -61,6 +63,11 @@ class Source:
         """Enough of the start to recognise a format by."""
         self.stream.seek(0)
         return self.stream.read(8192).removeprefix(codecs.BOM_UTF8)
+
+    @cached_property
+    def opening(self) -> str:
+        """The head as text, readable enough to tell its format, also in UTF-16."""
+        return self.head.lstrip(b"\xff\xfe").replace(b"\0", b"").decode(errors="replace").lstrip()
 
     @property
     def is_zip(self) -> bool:

@@ -27,6 +27,7 @@ FINDINGS = {
     "Phone": "Phone numbers",
     "Link": "Links",
     "Address": "Postal addresses",
+    "Id": "Record numbers and dates of birth",
     "Term": "Your terms",
 }
 

@@ -1,3 +1,6 @@
+import io
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -5,12 +8,14 @@ from hypothesis import strategies as st
 from annotator.formats.choices import Choices
 from annotator.formats.masking.masker import Masker
 from annotator.formats.masking.placeholders import Placeholders
+from annotator.formats.reading import read_sessions
 from annotator.formats.source import Found
 from annotator.formats.tables.turns import join_pieces
 from annotator.formats.validity import check_session
 from annotator.formats.values.people import Person
 from modelsvc.corpus import Coding, Message, Session
 from tests.formats.files import coded
+from tests.formats.transcripts.examples import TRS
 
 PEOPLE = (
     Person("Will O'Neil", "will.oneil@example.org"),
@@ -105,3 +110,38 @@ def test_each_segment_keeps_its_words_and_its_code(pieces):
     result = masked(Session("s", "email", (Message("Coach", text),), {}, (Coding("kim", tuple(segments)),)))
     check_session(result)
     assert coded(result) == [(mask(piece), str(number)) for number, piece in enumerate(pieces)]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("0113 496 0000 / 07700 900123", "[Phone 1] / [Phone 2]"),
+        ("0113 496 0000/07700 900123", "[Phone 1]/[Phone 2]"),
+        ("Tel.07700 900123 or 030 / 1234567", "Tel.[Phone 1] or [Phone 2]"),
+        ("My mum Brenda and my GP, Sarah Khan", "My mum [Person 1] and my GP, [Person 2]"),
+        ("our granddaughter Ellie", "our granddaughter [Person 1]"),
+        ("DOB: 03/04/1961, MRN 00482913.", "DOB: [Id 1], MRN [Id 2]."),
+        ("I was born on 3 April 1961.", "I was born on [Id 1]."),
+        ("My NHS number is 943 476 5919 and 123-45-6789", "My NHS number is [Id 1] and [Id 2]"),
+    ],
+)
+def test_relatives_record_numbers_and_phones_side_by_side_are_masked(text, expected):
+    assert mask(text) == expected
+
+
+def test_a_term_is_found_however_its_accents_are_encoded():
+    assert mask("Ask Rene\u0301e or Noël.", terms=["Renée", "Noe\u0308l"]) == "Ask [Term 1] or [Term 2]."
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.txt", "Jo Bloggs: Interviewer\nDOB: 3.4.1961\n\nJo Bloggs: How are you?\nClient: Fine.\n"),
+        ("a.trs", TRS.replace("Coach", "Jo Bloggs")),
+        ("a.cha", "@Participants:\tPAR Bloggs Participant\n*INV:\thello Bloggs ."),
+    ],
+)
+def test_what_a_transcripts_header_says_of_people_is_masked(name, content):
+    found = next(read_sessions(name, io.BytesIO(content.encode())))
+    session = Masker(Choices(mask="all"), Placeholders(str), None, surveying=False).masked(found, ())
+    assert not re.search("(?i)bloggs|1961", repr(session))

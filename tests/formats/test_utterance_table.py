@@ -160,3 +160,36 @@ def test_annomi_is_read_as_published(shared, name, most_coders):
                 assert coded(session) == coded(expected)
             else:
                 assert sorted(session.codings, key=lambda coding: coding.coder) == list(expected.codings)
+
+
+@pytest.mark.parametrize(
+    ("date", "sent"),
+    [
+        ("Mon Mar 03 2025 10:00:00 GMT+0100", "2025-03-03T10:00:00+01:00"),
+        ("Mon Mar 03 2025 10:00:00 GMT-0600 (Central Standard Time)", "2025-03-03T10:00:00-06:00"),
+        ("3 March 2025 10:00 EST", "2025-03-03T10:00:00-05:00"),
+    ],
+)
+def test_a_time_zone_keeps_its_sign(date, sent):
+    assert read("a.csv", f"from,date,body\nJo,{date},Hello.\n")[0].messages[0].sent == sent
+
+
+def test_a_time_zone_with_several_meanings_is_named_in_the_refusal():
+    assert "zone “IST”" in refusal("a.csv", "from,date,body\nJo,3 March 2025 10:00 IST,Hello.\n").cause
+
+
+@pytest.mark.parametrize("headings", ["start\tend", "Begin Time - msec\tEnd Time - msec"])
+def test_milliseconds_are_not_taken_for_seconds(headings):
+    table = f"{headings}\tspeaker\ttext\n0\t4200\tCoach\tHow was your week?\n4200\t9000\tClient\tBusy.\n"
+    assert [(m.start, m.end) for m in read("a.tsv", table)[0].messages] == [(0, 4.2), (4.2, 9)]
+
+
+def test_a_heading_may_be_wrapped_in_its_cell():
+    (session,) = read("a.csv", 'Speaker,"Utterance\ntext","MITI\ncode"\nCoach,How?,Q\nClient,So.,\n')
+    assert coded(session) == [("How?", "Q"), ("So.", None)]
+
+
+def test_a_participants_id_is_preferred_to_their_name():
+    rows = [f"{who},{speaker},Hello." for who in ("Ana,12", "Bo,13") for speaker in ("Coach", "Client")]
+    table = "\n".join(["patient_name,patient_id,speaker,text", *rows])
+    assert [session.id for session in read("a.csv", table)] == ["12", "13"]

@@ -7,16 +7,18 @@ from datetime import time
 import pytest
 import xlsxwriter
 
+from annotator.formats.codebook import read_codebook
 from annotator.formats.errors import FormatError
+from annotator.formats.tables.metadata import read_metadata
 from tests.formats.files import coded, read, refusal, said, zipped
 from tests.formats.mail.examples import sessions
 
 ROWS = [["Speaker", "Text"], ["Coach", "Hello."], ["Client", "Hi."]]
 
 
-def workbook(prepare=None, **sheets):
+def workbook(prepare=None, times="h:mm", **sheets):
     buffer = io.BytesIO()
-    options = {"default_date_format": "h:mm", "strings_to_formulas": False, "in_memory": True}
+    options = {"default_date_format": times, "strings_to_formulas": False, "in_memory": True}
     with xlsxwriter.Workbook(buffer, options) as book:
         for name, rows in sheets.items():
             sheet = book.add_worksheet(name)
@@ -66,3 +68,29 @@ def test_a_damaged_workbook_raises_only_the_import_error():
         data[start : start + chance.choice([0, 1, 9])] = chance.choice([b"", b"9", b"<", b'"', b"Z"])
         with suppress(FormatError):
             assert read("a.xlsx", zipped(parts | {name: bytes(data)}))
+
+
+def test_whole_minutes_that_are_shown_with_their_seconds_are_minutes():
+    rows = [["Speaker", "Time", "Text"], ["Coach", time(0, 1), "Hello."], ["Client", time(0, 2), "Hi."]]
+    (session,) = read("a.xlsx", workbook(times="hh:mm:ss", A=rows))
+    assert [message.start for message in session.messages] == [60, 120]
+
+
+def test_a_codebook_may_be_spread_over_sheets():
+    sheets = {
+        "Counsellor": [["Code", "Name"], ["OQ", "Open question"]],
+        "Notes": [["Codes"], ["were agreed in May"]],
+        "Client": [["Name", "Code", "Parent"], ["Desire", "D+", "OQ"]],
+    }
+    assert [entry.code for entry in read_codebook("a.xlsx", workbook(**sheets)).codes] == ["OQ", "D+"]
+    sheets["Client"].append(["Again", "OQ"])
+    with pytest.raises(FormatError, match="sheet Client, line 3: “OQ” is listed twice"):
+        read_codebook("a.xlsx", workbook(**sheets))
+
+
+def test_metadata_may_be_spread_over_sheets_or_a_zip():
+    book = workbook(A=[["session", "arm"], ["p1", "weekly"]], B=[["session", "arm"], ["p2", "monthly"]])
+    archive = zipped({"a.csv": "session,arm\np1,weekly", "b.csv": "session,arm\np2,monthly"})
+    for data in (book, archive):
+        rows = read_metadata("a", io.BytesIO(data))
+        assert [(row.session, row.fields["arm"]) for row in rows] == [("p1", "weekly"), ("p2", "monthly")]

@@ -5,11 +5,11 @@ from typing import Any
 
 from annotator.formats.coded import records
 from annotator.formats.coded.counting import RECOUNTED, likeliest_counting, recounted
-from annotator.formats.coded.documents import UNNAMED_CODER, Document, Notices, Span, Work
+from annotator.formats.coded.documents import Document, Notices, Span, Work
 from annotator.formats.coded.records import Record, an_object, as_position, as_text, objects
 from annotator.formats.coded.sessions import sessions
 from annotator.formats.containers.json_values import json_values
-from annotator.formats.source import Found, Source
+from annotator.formats.source import UNNAMED_CODER, Found, Source
 from modelsvc.corpus import CodeRoles
 
 # These have changed from one version to the next.

@@ -7,8 +7,6 @@ from typing import NamedTuple
 from annotator.formats.errors import quoted
 from modelsvc.corpus import Message
 
-UNNAMED_CODER = "imported"
-
 
 class Span(NamedTuple):
     start: int

@@ -5,14 +5,14 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from annotator.formats.coded import records
-from annotator.formats.coded.documents import UNNAMED_CODER, Document, Notices, Turn
+from annotator.formats.coded.documents import Document, Notices, Turn
 from annotator.formats.coded.label_studio_results import is_about_text, read_work
 from annotator.formats.coded.records import Record, an_object, as_text, field_for, objects
 from annotator.formats.coded.sessions import sessions
 from annotator.formats.coded.turns import NO_SPEAKER
 from annotator.formats.containers.json_values import json_values
 from annotator.formats.errors import quoted
-from annotator.formats.source import Found, Source
+from annotator.formats.source import UNNAMED_CODER, Found, Source
 from annotator.formats.values.speakers import guess_role
 from modelsvc.corpus import CodeRoles, Message
 

@@ -7,7 +7,7 @@ from typing import NamedTuple, cast
 
 from annotator.formats.coded import refi_archive
 from annotator.formats.coded.counting import RECOUNTED, likeliest_counting, recounted
-from annotator.formats.coded.documents import UNNAMED_CODER, Document, Notices, Span
+from annotator.formats.coded.documents import Document, Notices, Span
 from annotator.formats.coded.records import as_position
 from annotator.formats.coded.refi_turns import marked_turns
 from annotator.formats.coded.refi_writer import EXPORTER, KIND_VARIABLE, SKIPPED, TURNS
@@ -15,7 +15,7 @@ from annotator.formats.coded.sessions import sessions
 from annotator.formats.coded.turns import find_turns
 from annotator.formats.containers.xml import Element
 from annotator.formats.context import coder_and_kind
-from annotator.formats.source import Found, Source
+from annotator.formats.source import UNNAMED_CODER, Found, Source
 from modelsvc.corpus import SESSION_KINDS, CodeRoles
 
 TEXT_HOLDERS = ("Transcript", "Representation")

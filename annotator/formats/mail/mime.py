@@ -1,6 +1,7 @@
 """Internet mail: one message in a .eml, or many in an mbox."""
 
 import re
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
@@ -9,15 +10,20 @@ from email.errors import HeaderParseError
 from email.header import decode_header
 from email.message import Message
 from email.utils import parsedate_to_datetime
+from itertools import chain, pairwise
 from typing import cast
 
 from annotator.formats import limits
 from annotator.formats.mail.dates import written_date
 from annotator.formats.mail.letters import Letter, Party, entries, one_line, party, tidy
 from annotator.formats.mail.markup import html_text
-from annotator.formats.source import Source, decoded
+from annotator.formats.source import Source
 
-SEPARATOR = re.compile(rb"From \S.{0,300}? \w{3},? +\w{1,3} +\w{1,3} .{0,8}\d\d?:\d\d")
+# The usual form, with a full date. Thunderbird may give less or nothing, and then a header must follow.
+SEPARATOR = re.compile(
+    rb"From (?:\S.{0,300}? \w{3},? +\w{1,3} +\w{1,3} .{0,8}\d\d?:\d\d:\d\d"
+    rb"|(?:.{0,300}\d:\d\d.{0,40}|-? ?)\r?\n[\w-]{1,80}: )"
+)
 HEADERS = re.compile(rb"\s*(?:[!-9;-~]{1,80}:.*\n(?:[ \t].*\n)*)+")
 TECHNICAL = re.compile(
     rb"^(mime-version|message-id|return-path|content-type|received|delivered-to|x-mailer):", re.I | re.M
@@ -26,6 +32,19 @@ TECHNICAL = re.compile(
 APPLE_LENGTH = re.compile(rb"\A\d{1,10} *\n")
 UNSENT = re.compile(r"(^|,)\s*(Drafts?|Spam)\s*(,|$)")
 ENCODED_WORD = re.compile(r"=\?[^?\s]+\?[bq]\?[^?]*\?=(?:\s+=\?[^?\s]+\?[bq]\?[^?]*\?=)*", re.IGNORECASE)
+
+# Mail that claims one of these is often in another of them.
+WESTERN = ("us-ascii", "iso-8859-1", "windows-1252", "utf-8")
+# Names that Python does not know, or that mail programs use for a larger set of characters.
+CODECS = {
+    "gb2312": "gb18030",
+    "ks_c_5601-1987": "cp949",
+    "euc-kr": "cp949",
+    "shift_jis": "cp932",
+    "iso-2022-jp": "iso2022_jp_ext",
+    "windows-874": "cp874",
+    "iso-8859-8-i": "iso8859-8",
+}
 
 
 def recognises(source: Source) -> bool:
@@ -39,7 +58,7 @@ def read(source: Source) -> Iterator[Letter]:
     is_mailbox = SEPARATOR.match(source.head.lstrip())
     for line, data in _mailbox(source) if is_mailbox else [(None, _single(source.whole()))]:
         try:
-            message = message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip())
+            message = message_from_bytes(data.removeprefix(BOM_UTF8).lstrip())
             yield from _letters(source, line, message)
         except (RecursionError, AssertionError, ValueError, LookupError):
             raise source.error("The email is damaged. Save it again from the mail program.", line) from None
@@ -54,8 +73,9 @@ def _mailbox(source: Source) -> Iterator[tuple[int | None, bytes]]:
     """Split here because Python's `mailbox` needs a path, and takes any “From ” for a new email."""
     source.stream.seek(0)
     first, data = 1, bytearray()
-    for number, line in enumerate(iter(lambda: source.stream.readline(limits.MB), b""), 1):
-        if SEPARATOR.match(line.removeprefix(b"\xef\xbb\xbf")):
+    lines = chain(iter(lambda: source.stream.readline(limits.MB), b""), [b""])
+    for number, (line, following) in enumerate(pairwise(lines), 1):
+        if SEPARATOR.match(line.removeprefix(BOM_UTF8) + following):
             if data.strip():
                 yield first, bytes(data)
             first, data = number, bytearray()
@@ -115,11 +135,14 @@ def _date(header: str) -> datetime | None:
 
 
 def _text(data: bytes, charset: str | None) -> str:
-    # Mail that says ASCII or Latin-1 is often UTF-8 or Windows-1252.
-    if charset and charset.lower() not in ("us-ascii", "iso-8859-1"):
+    if charset and charset not in WESTERN:
         with suppress(LookupError, ValueError):
-            return data.decode({"gb2312": "gb18030", "ks_c_5601-1987": "cp949"}.get(charset, charset))
-    return decoded(data) or data.decode("cp1252", "replace")
+            return data.decode(CODECS.get(charset, charset), "replace")
+    # One character cut in half must not garble all the others.
+    text = data.decode(errors="replace")
+    beyond_ascii = len(text) - len(text.encode("ascii", "ignore"))
+    mostly_damage = 0 < beyond_ascii <= 2 * (text.count("\ufffd") - data.count("\ufffd".encode()))
+    return data.decode("cp1252", "replace") if mostly_damage else text
 
 
 def _unencoded(header: str) -> str:

@@ -19,6 +19,9 @@ OPPOSITE = {"provider": "client", "client": "provider"}
 # How many earlier emails are searched for the one that a reply answers or quotes.
 RECENT = 10
 RECENT_WITH_SUBJECT = 500
+# Up to this length, somebody may well write the same thing twice in one thread.
+SHORT_ANSWER = 100
+DAY = 24 * 3600
 
 
 class Mail:
@@ -54,20 +57,21 @@ class Mail:
             self.notices.append(f"Left out {count} {why}: {'; '.join(places)}{'; …' * (len(letters) > 5)}.")
 
     def _distinct(self, letters: Sequence[Letter]) -> list[Letter]:
-        seen: set[Hashable] = set()
+        seen: set[str] = set()
+        by_words: dict[Hashable, list[Letter]] = defaultdict(list)
         repeats = set()
         for letter in sorted(letters, key=lambda letter: letter.recovered):
             # A quoted email's time may be on another clock, so it is matched by its words and its minute.
-            words = (essence(letter.own_text), self.directory.person(letter.sender))
-            quotation = (*words, folded(letter.topic), letter.sent and letter.sent.minute % 15)
-            keys: list[Hashable] = [*identities(letter)]
-            untitled = (*words, letter.sent and letter.sent.minute % 15)
-            if letter.recovered and words[0]:
-                keys.append(quotation if letter.subject else untitled)
-            if not seen.isdisjoint(keys):
+            words, keys = essence(letter.own_text), identities(letter)
+            alike = by_words[
+                words, self.directory.person(letter.sender), letter.sent and letter.sent.minute % 15
+            ]
+            candidates = alike[-RECENT_WITH_SUBJECT:] if letter.recovered and words else ()
+            if not seen.isdisjoint(keys) or any(_could_quote(letter, other) for other in candidates):
                 repeats.add(id(letter))
             else:
-                seen.update(keys, [quotation, untitled])
+                seen.update(keys)
+                alike.append(letter)
         self._left_out([each for each in letters if id(each) in repeats], "that repeated another")
         return [letter for letter in letters if id(letter) not in repeats]
 
@@ -187,6 +191,15 @@ class Mail:
                 Message(person.label, letter.text, roles[person], None, None, sent, subject, skip)
             )
         return tuple(messages)
+
+
+def _could_quote(letter: Letter, other: Letter) -> bool:
+    """Whether a letter that has another's words is that one, rather than the same answer given again."""
+    if letter.subject and folded(letter.topic) != folded(other.topic):
+        return False
+    if letter.sent:
+        return abs(letter.moment - other.moment) < DAY
+    return letter.thread != other.thread or len(letter.own_text) > SHORT_ANSWER
 
 
 def identities(letter: Letter) -> tuple[str, ...]:

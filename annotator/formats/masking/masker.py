@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from annotator.formats.choices import Choices
 from annotator.formats.masking.names import Named, Names, capitalised, introduced
-from annotator.formats.masking.patterns import Hit, contact_details, phrase_pattern
+from annotator.formats.masking.patterns import ID_LABEL, Hit, contact_details, id_hit, phrase_pattern
 from annotator.formats.masking.placeholders import Placeholders
 from annotator.formats.masking.terms import EarlierTerms
 from annotator.formats.source import Found
@@ -69,7 +69,7 @@ class Masker:
     def _people(self, found: Found) -> Iterator[Person]:
         session = found.session
         yield from found.people
-        labels = [] if found.people else [message.speaker for message in session.messages]
+        labels = [] if found.is_mail and found.people else [message.speaker for message in session.messages]
         labels += [
             value
             for field, value in session.meta.items()
@@ -110,13 +110,20 @@ class _Pass:
         return replace(
             session,
             id=speakers.get(session.id) or self._id(session.id),
-            meta={field: self.text(value) for field, value in session.meta.items()},
+            meta=dict(map(self._field, session.meta, session.meta.values())),
             messages=tuple(
                 replace(m, speaker=speakers[m.speaker], subject=m.subject and self.text(m.subject))
                 for m in session.messages
             ),
             codings=tuple(map(self._coding, session.codings)),
         )
+
+    def _field(self, name: str, value: str) -> tuple[str, str]:
+        """A header such as “Jo Bloggs: Interviewer” puts a name where a field's is."""
+        is_id = self.names and value and re.fullmatch(ID_LABEL, name, re.IGNORECASE)
+        placeholder = self._note(id_hit(0, len(value), value), value) if is_id else ""
+        name = Rewrite(name, self._replacements(name, any_case=True)).text
+        return name, f"[{placeholder}]" if placeholder else self.text(value)
 
     def _coding(self, coding: Coding) -> Coding:
         segments = tuple(replace(s, note=self.text(s.note)) if s.note else s for s in coding.segments)

@@ -47,11 +47,16 @@ BETWEEN_PARTS = re.compile(
     rf"[-'’_.]|,? (?:[A-Z]\.? |(?:{PARTICLES.replace(' ', '|')}) ){{0,2}}(?:[OD]['’])?"
 )
 BEFORE_NAME = re.compile(r"\b(?:[OD]['’]|[A-HJ-Z]\. ?)$")
+RELATIONS = (
+    "wife|husband|partner|(?:grand|step)?(?:son|daughter|mother|father)|(?:sister|brother)(?:-in-law)?|mum|mom|dad"
+    "|grandma|grandpa|aunt|uncle|niece|nephew|cousin|(?:boy|girl)?friend|fiancée?|boss|colleague|neighbou?r|carer"
+    "|GP|doctor|nurse"
+)
 INTRODUCED = re.compile(
     r"(?:\b(?:Mr|Mrs|Ms|Miss|Mx|Dr|Prof|Herr|Frau|Mme)\.?|\b[Mm]y name(?: is|['’]s)"
     r"|\b(?:Hi|Hello|Hey)\b[^.\n]{0,20}[,!] (?i:this is|it['’]?s)(?=(?: [A-Z][\w'’-]+){1,2} here\b)"
     r"|\b[Tt]his is(?=(?: [A-Z][\w'’-]+){1,2}, your\b)"
-    r"|\b[Mm]y (?:wife|husband|partner|son|daughter|sister|brother|friend|boss|neighbou?r),?) "
+    rf"|\b(?:[Mm]y|[Oo]ur|[Yy]our|[Hh]is|[Hh]er) (?:{RELATIONS}),?) "
     r"((?:[OD]['’])?[A-ZÀ-Þ][a-zß-ÿ][\w-]*(?: [A-ZÀ-Þ][a-zß-ÿ][\w-]*)?)"
 )
 LONGEST_REMEMBERED_NAME = 3

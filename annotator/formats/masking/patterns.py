@@ -1,6 +1,7 @@
-"""Identifiers that are known by their shape: email addresses, links, phone numbers and street addresses."""
+"""Identifiers that are known by their shape: email and street addresses, links, phone numbers and ids."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -17,7 +18,12 @@ LINK = re.compile(
     rf"|(?<![\w@.-])(?:[a-z0-9-]{{1,60}}\.){{1,5}}(?:{ENDINGS}\b|[a-z]{{2,3}}(?=/\w))(?:/[^\s<>\"\]]*[\w/])?"
 )
 HANDLE = re.compile(r"(?<![\w@.])@[A-Za-z]\w{2,30}(?:\.\w+)*")
-DIGITS = re.compile(r"(?<![\w.,/+-])\+? ?\(?\d[\d \xa0()./\-–]{2,24}\d(?!\d)(?: ?(?:x|ext\.?) ?\d{1,5}\b)?")
+# A slash or a spaced dash after a whole number parts it from the next.
+DIGITS = re.compile(
+    r"(?:(?<![\w+])(?<!\d[.,/-])|(?<=\d{4}/))\+? ?\(?\d"
+    r"(?:(?!(?<=\d[\d .-]{6}\d)(?: ?/| [-–] ))[\d \xa0()./\-–]){2,24}"
+    r"\d(?!\d)(?: ?(?:x|ext\.?) ?\d{1,5}\b)?"
+)
 NORTH_AMERICAN = re.compile(r"(?:1[ .-]?)?\(?[2-9]\d\d\)?[ .\-–/]{0,3}\d{3}[ .\-–]{0,3}\d{4}(?!\d)")
 # Not a range of round numbers, such as 800-1200 calories.
 LOCAL = re.compile(r"(?!\d\d0-\d{3}0)[2-9]\d\d-\d{4}$")
@@ -42,6 +48,16 @@ STREET = re.compile(
     r"|\bP\.? ?O\.? Box \d+|\b[A-Z]{1,2}\d[A-Z\d]? \d[ABD-HJLNP-UW-Z]{2}\b|\b[A-Z]\d[A-Z] \d[A-Z]\d\b"
     r"|(?<=, )[A-Z]{2} \d{5}(?:-\d{4})?\b"
 )
+ID_LABEL = (
+    r"(?:d\.?o\.?b\.?|date[ _]of[ _]birth|birth[ _]?date|mrn|ssn"
+    r"|(?:nhs|hospital|medical[ _]record|social[ _]security|insurance|medicare)[ _](?:number|no\.?|id))"
+)
+ID = re.compile(
+    rf"(?i)\b(?:{ID_LABEL}|born(?: on)?)(?: is)?[ :#]{{1,3}}(?:the )?"
+    r"(?P<labelled>\d\d?(?:\w\w)? (?:of )?[a-z]{3,9},? \d{4}|[a-z]{3,9} \d\d?(?:\w\w)?, \d{4}"
+    r"|[a-z]{0,3}\d(?:[ ./-]?\d){4,14}[a-z]?)\b"
+    r"|(?<![\d-])(?P<american>\d{3}-\d\d-\d{4})(?![\d-])"
+)
 # Scripts that put no spaces between words.
 UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u9fff\uac00-\ud7af]")
 
@@ -65,8 +81,14 @@ def contact_details(text: str) -> Iterator[Hit]:
         yield from (Hit(*match.span(), "Link", match[0].lower()) for match in HANDLE.finditer(text))
     yield from (Hit(*match.span(), "Link", match[0].lower().removeprefix("www.")) for match in links)
     if re.search(r"\d", text):
+        for match in ID.finditer(text):
+            yield id_hit(*match.span(match.lastindex or 0), text)
         yield from (Hit(*match.span(), "Address", match[0].lower()) for match in STREET.finditer(text))
         yield from _phones(text)
+
+
+def id_hit(start: int, end: int, text: str) -> Hit:
+    return Hit(start, end, "Id", re.sub(r"\W", "", text[start:end].lower()))
 
 
 def _phones(text: str) -> Iterator[Hit]:
@@ -107,5 +129,7 @@ def phrase_pattern(phrases: Sequence[str]) -> re.Pattern[str] | None:
         body = r"[\s>_]+".join(map(re.escape, phrase.split())).replace("’", "'").replace("'", "['’]")
         return body if UNSPACED.search(phrase) else rf"(?<![^\W_]){body}(?![^\W_])"
 
-    phrases = sorted(filter(str.strip, phrases), key=len, reverse=True)
+    # A Mac's file names, and text from a PDF, have each accent as a character of its own.
+    forms = {unicodedata.normalize(form, phrase) for phrase in phrases for form in ("NFC", "NFD")}
+    phrases = sorted(filter(str.strip, forms), key=len, reverse=True)
     return re.compile("|".join(map(one, phrases)), re.IGNORECASE) if phrases else None

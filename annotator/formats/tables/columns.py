@@ -14,6 +14,7 @@ from annotator.formats.values.times import is_time
 _SESSION = "session|transcript|conversation|conv|dialogue|dialog|interview|thread|exchange|call|encounter"
 _NUMBERED = "_?(id|no|nr|num|number|index|idx|order)"
 _NAMED = "(_?(id|no|nr|num|number|name|code))?"
+_UNIT = "(_(s|secs?|seconds|ms|msec))?"
 
 # Patterns for whole column keys, the surest first. A column has one meaning, the first that fits here.
 HEADINGS = {
@@ -43,11 +44,8 @@ HEADINGS = {
         f"(turn|message)({_NUMBERED})?",
     ),
     "coder": (f"(coder|annotator|rater|labell?er){_NAMED}|coded_by",),
-    "start": (
-        "(start|begin|onset)(_?time)?(_(s|secs?|seconds|ms))?|time_start",
-        "time_?(stamp|code)?(_(s|secs?|seconds|ms))?|seconds",
-    ),
-    "end": ("(end|stop|finish|offset)(_?time)?(_(s|secs?|seconds|ms))?|time_end",),
+    "start": (f"(start|begin|onset)(_?time)?{_UNIT}|time_start", f"time_?(stamp|code)?{_UNIT}|seconds"),
+    "end": (f"(end|stop|finish|offset)(_?time)?{_UNIT}|time_end",),
     "sent": ("sent(_(at|on|date|time))?|date_sent", "date_?time|date|created_at"),
     "subject": ("(email_)?subject(_line)?",),
 }
@@ -103,6 +101,8 @@ def guess_columns(table: Table, cells: Sequence[Sequence[str]]) -> dict[str, int
                 and column not in chosen
                 and _could_hold(meaning, cells[column], sure=pattern is patterns[0])
             ]
+            if meaning == "participant":
+                fitting = [column for column in fitting if not table.keys[column].endswith("name")] or fitting
             if any(cells[column] != cells[fitting[0]] for column in fitting[1:]):
                 names = " and ".join(quoted(table.headings[column]) for column in fitting[:2])
                 raise Invalid(f"Both {names} could be the {meaning} column. Choose one, or rename the other.")

@@ -12,7 +12,7 @@ from annotator.formats.context import Context
 from annotator.formats.errors import Invalid, located, quoted
 from annotator.formats.source import Found, Source
 from annotator.formats.tables.grid import META, RATING, Grid, session_cells, session_columns
-from annotator.formats.tables.spreadsheet import Table, find_table, whole_number, yes_or_no
+from annotator.formats.tables.spreadsheet import Table, find_table, find_tables, whole_number, yes_or_no
 from annotator.formats.values.times import seconds
 from modelsvc.corpus import CodeRoles, Coding, Message, Segment, Session, by_message
 
@@ -102,39 +102,50 @@ def _segment_cells(
         }
 
 
-def _table(source: Source) -> Table | None:
-    return find_table(source, lambda keys: ESSENTIAL.issubset(keys) or SIDE_BY_SIDE in keys)
-
-
 def recognises(source: Source) -> bool:
-    return _table(source) is not None
+    return find_table(source, lambda keys: ESSENTIAL.issubset(keys) or SIDE_BY_SIDE in keys) is not None
 
 
 def read(source: Source, codes: CodeRoles) -> Iterator[Found]:
-    table = _table(source)
-    assert table is not None
-    if not ESSENTIAL.issubset(table.keys):
+    if not (tables := find_tables(source, ESSENTIAL.issubset)):
         raise source.error(
-            "This table of coders side by side cannot be imported. Export the segments, and import those.",
-            table.line,
+            "This table of coders side by side cannot be imported. Export the segments, and import those."
         )
+    for table in tables:
+        yield from _sessions(table)
+
+
+def _sessions(table: Table) -> Iterator[Found]:
+    source = table.source
     if missing := sorted({"message_length", "message_count"}.difference(table.keys)):
         raise source.error(
             f"This export has lost its “{missing[0]}” column, so its text cannot be rebuilt. Import it with "
             "all of its columns, or delete “start”, “end” and “kind” to make each row a message.",
             table.line,
         )
-    table.refuse_repeats(["session", *MAIN_COLUMNS, *LAST_COLUMNS])
-    names = [
-        heading if heading.startswith((META, RATING)) else key
-        for heading, key in zip(table.headings, table.keys, strict=True)
-    ]
+    own = ["session", *MAIN_COLUMNS, *LAST_COLUMNS]
+    table.refuse_repeats(own)
+    names = list(map(_column_name, table.headings, table.keys))
+    if added := [
+        quoted(heading)
+        for heading, name in zip(table.headings, names, strict=True)
+        if heading and name not in own and not name.startswith((META, RATING))
+    ]:
+        source.notices.append(
+            f"{source.name}: columns that were added to the export were left out: {', '.join(added)}. "
+            f"For a session's metadata, start the heading with “{META}”."
+        )
     sessions = defaultdict(list)
     for line, cells in table.rows():
         sessions[cells[names.index("session")]].append((line, cells))
     for rows in sessions.values():
         named = [(line, defaultdict(str, zip(names, cells, strict=True))) for line, cells in rows]
         yield Found(_session(source, named), source.name, rows[0][0])
+
+
+def _column_name(heading: str, key: str) -> str:
+    prefix, colon, name = heading.partition(":")
+    return f"{prefix.lower()}:{name}" if prefix.lower() + colon in (META, RATING) else key
 
 
 def _session(source: Source, rows: Sequence[tuple[int, Row]]) -> Session:

@@ -5,8 +5,8 @@ import csv
 import io
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import chain, islice
+from dataclasses import dataclass, replace
+from itertools import chain, islice, repeat
 
 from annotator.formats import limits
 from annotator.formats.errors import Invalid, quoted
@@ -18,8 +18,11 @@ FORMULA = re.compile(r"'*(\s*[=+\-@＝＋－＠]|[\t\r])")
 SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar"}
 LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
 LINES_ABOVE_HEADER = 30
+HEADER_LINES = 20
 YES = {"yes", "y", "true", "1", "x"}
 NO = {"no", "n", "false", "0", ""}
+
+HeaderTest = Callable[[list[str]], bool]
 
 csv.field_size_limit(limits.WHOLE_BYTES)
 
@@ -76,7 +79,7 @@ class Table:
         for count, (line, cells) in enumerate(self._records(), 1):
             if count * width > limits.CELLS:
                 raise self.source.error(f"The table has over {limits.CELLS:,} cells. Split it up.")
-            if not any(map(str.strip, cells)) or [cell.strip() for cell in cells[:width]] == self.headings:
+            if not any(map(str.strip, cells)) or self._is_header(cells):
                 continue
             if any(map(str.strip, cells[width:])):
                 raise self.source.error(
@@ -88,6 +91,13 @@ class Table:
             # A workbook's cells are typed, so they need no guard against formulas.
             own = cells[:width] if self.sheet else map(_unguarded, cells[:width])
             yield line, [*own, *[""] * (width - len(cells))]
+
+    def _is_header(self, cells: Sequence[str]) -> bool:
+        """It comes again where tables were pasted below one another."""
+        return all(
+            _heading(cell) == heading
+            for cell, heading in zip(chain(cells, repeat("")), self.headings, strict=False)
+        )
 
     def _records(self) -> Iterator[tuple[int, list[str]]]:
         if self.sheet:
@@ -120,23 +130,46 @@ class Table:
                 raise self.source.error(f"Two columns are called {quoted(key)}. Rename one.", self.line)
 
 
-def find_table(source: Source, is_header: Callable[[list[str]], bool]) -> Table | None:
-    """The table under the first line whose column keys pass the test, whatever separates them."""
-    if sheets_of(source) is not None:
-        return next(
-            filter(None, (sheet_table(source, sheet, is_header) for sheet in source.sheets or ())), None
+def find_table(source: Source, is_header: HeaderTest) -> Table | None:
+    return next(iter(find_tables(source, is_header)), None)
+
+
+def find_tables(source: Source, is_header: HeaderTest) -> list[Table]:
+    """In a text, or in each sheet, the table under the first line whose column keys pass the test."""
+    sheets = sheets_of(source)
+    if sheets is None:
+        return list(islice(_text_tables(source, is_header), 1))
+    found = [(sheet.name, table) for sheet in sheets if (table := _sheet_table(source, sheet, is_header))]
+    if len(found) == 1:
+        return [found[0][1]]
+    # Each sheet is then like a file of its own.
+    return [
+        replace(
+            table, source=replace(source, name=f"{source.name}, sheet {name}", title=f"{source.title}-{name}")
         )
-    lines = islice(io.StringIO(source.text[: limits.MB], newline=""), LINES_ABOVE_HEADER + 1)
-    for number, line in enumerate(lines, 1):
+        for name, table in found
+    ]
+
+
+def _text_tables(source: Source, is_header: HeaderTest) -> Iterator[Table]:
+    lines = list(islice(io.StringIO(source.text[: limits.MB], newline=""), LINES_ABOVE_HEADER + HEADER_LINES))
+    for above, line in enumerate(lines[: LINES_ABOVE_HEADER + 1]):
         for separator in sorted(SEPARATORS, key=line.count, reverse=True):
-            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-            if len(cells) <= limits.COLUMNS and is_header(keys := [column_key(cell) for cell in cells]):
-                headings = [_unguarded(cell).strip() for cell in cells]
+            # A heading that was wrapped in its cell goes on in the next line.
+            reader = csv.reader(lines[above:], delimiter=separator, skipinitialspace=True)
+            cells = next(reader)
+            if len(cells) <= limits.COLUMNS and is_header(keys := _keys(cells)):
+                headings = [_heading(_unguarded(cell)) for cell in cells]
                 spaced = line.count(f"{separator} ") >= len(cells) - 1
-                return Table(source, separator, spaced, number, headings, keys)
-            if separator not in line:
-                break
-    return None
+                yield Table(source, separator, spaced, above + reader.line_num, headings, keys)
+
+
+def _keys(cells: Sequence[str]) -> list[str]:
+    return [column_key(cell[:200]) for cell in cells]
+
+
+def _heading(cell: str) -> str:
+    return " ".join(map(str.strip, LINE.findall(cell))).strip()
 
 
 def sheets_of(source: Source) -> list[Sheet] | None:
@@ -146,8 +179,8 @@ def sheets_of(source: Source) -> list[Sheet] | None:
     return source.sheets
 
 
-def sheet_table(source: Source, sheet: Sheet, is_header: Callable[[list[str]], bool]) -> Table | None:
+def _sheet_table(source: Source, sheet: Sheet, is_header: HeaderTest) -> Table | None:
     for number, cells in enumerate(sheet.rows[: LINES_ABOVE_HEADER + 1], 1):
-        if is_header(keys := [column_key(cell[:200]) for cell in cells]):
-            return Table(source, ",", False, number, [cell.strip() for cell in cells], keys, sheet)
+        if is_header(keys := _keys(cells)):
+            return Table(source, ",", False, number, list(map(_heading, cells)), keys, sheet)
     return None

@@ -1,7 +1,7 @@
 """A CSV, TSV or workbook with a row for each utterance, whose columns are guessed from the header."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -9,47 +9,34 @@ from itertools import groupby, pairwise
 
 from annotator.formats.errors import FormatError, quoted
 from annotator.formats.mail.tabled import as_mail
-from annotator.formats.source import Found, Source
+from annotator.formats.source import UNNAMED_CODER, Found, Source
 from annotator.formats.tables.columns import chosen_by_key, is_header
-from annotator.formats.tables.spreadsheet import Table, find_table, sheet_table, sheets_of
+from annotator.formats.tables.spreadsheet import HeaderTest, Table, find_table, find_tables, sheets_of
 from annotator.formats.tables.turns import join_pieces
 from annotator.formats.tables.utterances import Utterance, Utterances
 from modelsvc.corpus import CodeRoles, Coding, Message, Segment, Session
-
-UNNAMED_CODER = "imported"
 
 
 def recognises(source: Source) -> bool:
     return sheets_of(source) is not None or find_table(source, _header_test(source)) is not None
 
 
-def _header_test(source: Source) -> Callable[[list[str]], bool]:
+def _header_test(source: Source) -> HeaderTest:
     return partial(is_header, chosen=chosen_by_key(source))
 
 
 def read(source: Source, codes: CodeRoles) -> Iterator[Found]:
-    sheets = sheets_of(source)
-    if sheets is None:
-        table = find_table(source, _header_test(source))
-        assert table is not None
-        yield from _sessions(table, codes)
-        return
-    tables = {sheet.name: sheet_table(source, sheet, _header_test(source)) for sheet in sheets}
-    unread = [quoted(name) for name, table in tables.items() if table is None]
-    if len(unread) == len(tables):
+    tables = find_tables(source, _header_test(source))
+    if not tables:
         raise source.error(
             "No sheet has a header that names a speaker column and a text column. Choose those columns, or "
             "call them “speaker” and “text”."
         )
-    if unread:
+    read = {table.sheet.name for table in tables if table.sheet}
+    if unread := [quoted(sheet.name) for sheet in sheets_of(source) or () if sheet.name not in read]:
         source.notices.append(f"{source.name}: sheets with no utterances were left out: {', '.join(unread)}.")
-    for name, table in tables.items():
-        if table and len(tables) - len(unread) > 1:
-            # Each sheet is then like a file of its own.
-            own = replace(source, name=f"{source.name}, sheet {name}", title=f"{source.title}-{name}")
-            table = replace(table, source=own)
-        if table:
-            yield from _sessions(table, codes)
+    for table in tables:
+        yield from _sessions(table, codes)
 
 
 def offer_columns(source: Source) -> None:
@@ -80,7 +67,7 @@ def _as_written(sheet: Utterances) -> Iterator[Found]:
             continue  # A row of totals, say.
         messages, codings = _merge_coders(source, [utterance for utterance in utterances if utterance])
         session = Session(name, sheet.kind, messages, sheet.meta(rows), codings)
-        yield Found(session, source.name, sheet.lines[rows[0]], sheet.notices)
+        yield Found(session, source.name, sheet.lines[rows[0]], tuple(sheet.notices))
 
 
 def _merge_coders(

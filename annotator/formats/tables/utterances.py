@@ -20,7 +20,13 @@ from annotator.formats.tables.spreadsheet import Table
 from annotator.formats.validity import check_name, check_text
 from annotator.formats.values.speakers import guess_role
 from annotator.formats.values.spelling import folded, usual_spellings
-from annotator.formats.values.times import day_comes_first, iso_date, seconds
+from annotator.formats.values.times import (
+    IN_MILLISECONDS,
+    are_milliseconds,
+    day_comes_first,
+    iso_date,
+    seconds,
+)
 from modelsvc.corpus import CodeRoles, Message
 
 # A lower-case “na” is not here: it is a dialogue act.
@@ -71,7 +77,9 @@ class Utterances:
         self._join_date_and_time()
         self.day_first = day_comes_first(self._values("sent"))
         self._refuse_shuffled_counter()
+        self.notices: list[str] = []
         self._sort_other_columns()
+        self.in_milliseconds = self._milliseconds()
 
     def _show(self, meanings: dict[int, str]) -> None:
         """Tell the preview as much as is known so far, since a later step may stop."""
@@ -197,10 +205,24 @@ class Utterances:
             for column in others
             if column not in self.meta_columns
         ]
-        notice = (
-            f"{self.source.name}: columns that vary within a session were left out: {', '.join(left_out)}."
+        if left_out:
+            self._note(f"columns that vary within a session were left out: {', '.join(left_out)}.")
+
+    def _note(self, notice: str) -> None:
+        self.notices.append(f"{self.source.name}: {notice}")
+
+    def _milliseconds(self) -> set[str]:
+        """Which of the start and the end count them."""
+        edges = self.columns.keys() & {"start", "end"}
+        stated = {edge for edge in edges if self.table.keys[self.columns[edge]].endswith(("_ms", "_msec"))}
+        rows = zip(*map(self._values, ("start", "end", "text")), strict=False)
+        whole = (
+            (float(a), float(b), text) for a, b, text in rows if text and a.isdecimal() and b.isdecimal()
         )
-        self.notices = (notice,) if left_out else ()
+        if stated or not are_milliseconds(whole):
+            return stated
+        self._note(IN_MILLISECONDS)
+        return edges
 
     def _describes_session(self, column: int) -> bool:
         return column not in self.chosen and self._is_constant(column)
@@ -256,8 +278,7 @@ class Utterances:
     def _time(self, meaning: str, row: int) -> float | None:
         if MISSING.fullmatch(cell := self._cell(meaning, row)):
             return None
-        in_milliseconds = self.table.keys[self.columns[meaning]].endswith("_ms")
-        return seconds(cell) / 1000 if in_milliseconds else seconds(cell)
+        return seconds(cell) / 1000 if meaning in self.in_milliseconds else seconds(cell)
 
     def _number(self, row: int) -> int | None:
         if not (cell := self._cell("order", row)):

@@ -8,12 +8,14 @@ from datetime import date, datetime, time, timedelta
 from typing import Any, NamedTuple
 
 from annotator.formats import limits
-from annotator.formats.containers.archives import DAMAGE, part_names
+from annotator.formats.containers.archives import DAMAGE, part_names, read_part
 from annotator.formats.source import Source
 
 # A cell with something in it. One that only has a colour closes its own tag.
 FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br=["\']([A-Z]{1,9})(\d{1,12})["\'][^>]*(?<!/)>')
 LONGEST_FILLED_DOWN = 100
+# A number format that shows a time without its seconds: two built-in ones, or the workbook's own.
+SHORT_TIME = re.compile(rb'numFmtId="(18|20)"|formatCode="[^"dy]*h]?:mm(?!:s)', re.IGNORECASE)
 
 
 class Sheet(NamedTuple):
@@ -31,10 +33,17 @@ def read_sheets(source: Source) -> list[Sheet]:
 
     data = source.whole()
     try:
-        _refuse_excess(source, zipfile.ZipFile(io.BytesIO(data)))
+        archive = zipfile.ZipFile(io.BytesIO(data))
+        _refuse_excess(source, archive)
+        styles = (
+            read_part(source, archive, part)
+            for part in archive.infolist()
+            if part.filename == "xl/styles.xml"
+        )
+        short_times = any(map(SHORT_TIME.search, styles))
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         sheets = [
-            Sheet(about.name, _rows(book.get_sheet_by_name(about.name, load_merged_cells=True)))
+            Sheet(about.name, _rows(book.get_sheet_by_name(about.name, load_merged_cells=True), short_times))
             for about in book.sheets_metadata
             if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible
         ]
@@ -72,19 +81,21 @@ def _refuse_excess(source: Source, archive: zipfile.ZipFile) -> None:
             )
 
 
-def _rows(sheet: Any) -> list[list[str]]:
+def _rows(sheet: Any, short_times: bool) -> list[list[str]]:
     rows = sheet.to_python(skip_empty_area=False) if sheet.end else []
     # A session or a speaker is often written once, in a cell merged down over its rows.
     for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
         if top < len(rows) and left < len(rows[top]) and len(str(rows[top][left])) <= LONGEST_FILLED_DOWN:
             for row in rows[top + 1 : bottom + 1]:
                 row[left] = rows[top][left]
-    return [list(row) for row in zip(*map(_column, zip(*rows, strict=True)), strict=True)]
+    columns = (_column(values, short_times) for values in zip(*rows, strict=True))
+    return [list(row) for row in zip(*columns, strict=True)]
 
 
-def _column(values: Sequence[Any]) -> list[str]:
+def _column(values: Sequence[Any], short_times: bool) -> list[str]:
     # Excel takes a typed 1:05 for hours and minutes, and shows it as typed. Here it is what was typed.
-    has_seconds = any(_seconds(value) % 60 for value in values if isinstance(value, time | timedelta))
+    times = (value for value in values if isinstance(value, time | timedelta))
+    has_seconds = not short_times or any(_seconds(value) % 60 for value in times)
     return [value if isinstance(value, str) else _text(value, has_seconds) for value in values]
 
 

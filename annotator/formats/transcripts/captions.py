@@ -15,7 +15,6 @@ from annotator.formats.transcripts.speech import (
     UNKNOWN,
     aside,
     is_finished,
-    opening,
     spoken,
     transcript,
     turns,
@@ -26,10 +25,11 @@ from modelsvc.corpus import CodeRoles, Message
 
 VOICE = re.compile(r"<v(?:\.[^\s<>]{0,100})?\s([^<>]{0,200})>")
 TAG = re.compile(
-    r"</?(?:[cibuv]|ruby|lang|font|span|em|strong|br)(?:[.\s/][^<>]{0,200})?>|<\d[\d:.]{4,14}>"
-    r"|<rt>[^<]{0,100}</rt>|\{\\[^{}]{0,100}\}|\\h",
+    r"</?(?:[cibuv]|ruby|lang|font|span|em|strong)(?:[.\s/][^<>]{0,200})?>|<\d[\d:.]{4,14}>"
+    r"|<rt>[^<]{0,100}</rt>|\{\\[^{}]{0,100}\}",
     re.IGNORECASE,
 )
+SPACE = re.compile(r"(?i:<br ?/?>)|\\h")
 # Stands for a voice tag, so that a “<v>” that was escaped in the text is never taken for one.
 VOICE_MARK = "\0"
 CHANGE = re.compile(r">>+\s*|[-–] (?=\S)")
@@ -39,11 +39,12 @@ LABEL = re.compile(
 )
 SOUND = re.compile(r"\[[^\[\]]+\]|\([^()]+\)|[♪♫\s]+")
 TEAMS_FRAGMENT = re.compile(r"([\da-f-]{36}/\d+)-\d+")
+WEBEX_ID = re.compile(r'\d+ "(.+)" \(\d+\)')
 
 
 def recognises(source: Source) -> bool:
     return source.extension in (".vtt", ".srt", ".sbv") or (
-        source.extension not in (".csv", ".tsv") and are_captions(opening(source))
+        source.extension not in (".csv", ".tsv") and are_captions(source.opening)
     )
 
 
@@ -65,8 +66,14 @@ def from_text(source: Source, text: str) -> Found:
     cues = [replace(cue, lines=[plain for line in cue.lines for plain in _plain(line)]) for cue in cues]
     if voiced := any(line.startswith(VOICE_MARK) for cue in cues for line in cue.lines):
         cues = _fragments_together(cues)
+    elif voiced := _ids_are_names(cues):
+        cues = list(map(_voiced_by_id, cues))
     elif voiced := _names_come_first(cues):
-        cues = [replace(cue, lines=[VOICE_MARK + cue.lines[0], *cue.lines[1:]]) for cue in cues if cue.lines]
+        cues = [
+            replace(cue, lines=[VOICE_MARK + cue.lines[0].strip("[]"), *cue.lines[1:]])
+            for cue in cues
+            if cue.lines
+        ]
     runs = [list(_voiced(cues))] if voiced else _labelled(without_repeats(cues))
     return transcript(source, (turn for run in runs for turn in turns(run)), {})
 
@@ -74,7 +81,7 @@ def from_text(source: Source, text: str) -> Found:
 def _plain(line: str) -> Iterator[str]:
     """The line without its tags. A voice becomes a line of its own."""
     for index, part in enumerate(VOICE.split(line)):
-        if words := " ".join(html.unescape(TAG.sub("", part)).split()):
+        if words := " ".join(html.unescape(TAG.sub("", SPACE.sub(" ", part))).split()):
             yield VOICE_MARK * (index % 2) + words
 
 
@@ -85,6 +92,19 @@ def _fragments_together(cues: Sequence[Cue]) -> list[Cue]:
         match = TEAMS_FRAGMENT.fullmatch(cue.id)
         utterances[match[1] if match else index].append(cue)
     return [cue for parts in utterances.values() for cue in parts]
+
+
+def _ids_are_names(cues: Sequence[Cue]) -> bool:
+    """Webex names the speaker on the line above the times. So do others, whose ids then recur."""
+    ids = [cue.id for cue in cues if re.search(r"[^\W\d]", cue.id)]
+    return any(map(WEBEX_ID.fullmatch, ids)) or len(set(ids)) < len(ids) == len(cues)
+
+
+def _voiced_by_id(cue: Cue) -> Cue:
+    name = (
+        match[1] if (match := WEBEX_ID.fullmatch(cue.id)) else cue.id.rstrip(":") * (not cue.id.isdecimal())
+    )
+    return replace(cue, lines=[VOICE_MARK + name, *(line.removeprefix(f"{name}: ") for line in cue.lines)])
 
 
 def _names_come_first(cues: Sequence[Cue]) -> bool:

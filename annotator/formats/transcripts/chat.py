@@ -11,12 +11,12 @@ from annotator.formats.transcripts.markup import chat_words
 from annotator.formats.transcripts.speech import (
     aside,
     numbered_lines,
-    opening,
     speaker_meta,
     spoken,
     transcript,
     turns,
 )
+from annotator.formats.values.people import Person, names_somebody
 from annotator.formats.values.speakers import guess_role
 from modelsvc.corpus import CodeRoles, Message
 
@@ -47,7 +47,7 @@ class Tier(NamedTuple):
 
 
 def recognises(source: Source) -> bool:
-    head = opening(source)
+    head = source.opening
     return source.extension == ".cha" or (head[:1] in ("@", "*") and bool(OPENING.search(head)))
 
 
@@ -61,9 +61,13 @@ def read(source: Source, codes: CodeRoles) -> Iterator[Found]:
     listed = [entry.split() for name, text in headers if name == "participants" for entry in text.split(",")]
     titles = {words[0]: words[-1] for words in listed if words}
     titles |= {code: fields["role"] for code, fields in people.items() if fields.get("role")}
-    roles = {tier.name: _role(tier.name, titles.get(tier.name, "")) for tier in tiers if tier.mark == "*"}
-    pieces = (replace(_piece(tier), role=roles[tier.name]) for tier in tiers if tier.mark == "*")
-    yield transcript(source, turns(pieces), _meta(headers, people, roles))
+    pieces = [piece for tier in tiers if tier.mark == "*" for piece in (_piece(tier), *_interposed(tier))]
+    roles = {code: _role(code, titles.get(code, "")) for code in {piece.speaker: None for piece in pieces}}
+    messages = turns(replace(piece, role=roles[piece.speaker]) for piece in pieces)
+    found = transcript(source, messages, _meta(headers, people, roles))
+    # “PAR Edith Participant” gives a name, which masking looks for.
+    names = (" ".join(words[1:-1]).replace("_", " ") for words in listed)
+    yield replace(found, people=tuple(map(Person, filter(names_somebody, names))))
 
 
 def _tiers(source: Source) -> list[Tier]:
@@ -101,6 +105,12 @@ def _piece(tier: Tier) -> Message:
     # A turn with no words still matters to those who code the turns around it.
     sounds = re.findall(r"&=([\w:]+)", text) + ["unintelligible"] * bool(re.search(r"\b(xxx?|yyy?)\b", text))
     return aside(spoken(tier.name, f"({', '.join(sounds)})" if sounds else "", start, end))
+
+
+def _interposed(tier: Tier) -> Iterator[Message]:
+    """Words that others put in, as in “&*INV:mhm”, follow the utterance."""
+    for speaker, word in re.findall(r"&\*(\w{1,30}):(\S+)", tier.text):
+        yield spoken(speaker, chat_words(word), None, None)
 
 
 def _meta(

@@ -43,7 +43,7 @@ def read_cues(source: Source, text: str) -> list[Cue]:
     cues, cue_id = [], ""
     for index, limit in pairwise([-1, *timings, len(lines)]):
         body = lines[index + 1 : limit]
-        next_id = body.pop() if limit < len(lines) and _ends_with_id(body, index < 0) else ""
+        next_id = body.pop() if limit < len(lines) and _ends_with_id(body, index < 0, bool(cue_id)) else ""
         if match := timings.get(index):
             rest = lines[index][match.end() :]
             words = [*([] if SETTINGS.fullmatch(rest) else [rest.strip()]), *_words(body)]
@@ -53,10 +53,10 @@ def read_cues(source: Source, text: str) -> list[Cue]:
     return cues
 
 
-def _ends_with_id(body: Sequence[str], first: bool) -> bool:
+def _ends_with_id(body: Sequence[str], first: bool, has_ids: bool) -> bool:
     if len(body) < 2:
         return first and bool(body)
-    return body[-1].isdecimal() or (bool(body[-1]) and not body[-2] and len(body) > 2)
+    return body[-1].isdecimal() or (bool(body[-1]) and not body[-2] and (len(body) > 2 or has_ids))
 
 
 def _words(body: Sequence[str]) -> Iterator[str]:
@@ -86,7 +86,7 @@ def without_repeats(cues: Sequence[Cue]) -> Sequence[Cue]:
         for before, cue in pairs
         if len(cue.lines) > 1 or cue.end - cue.start < 0.05
     ]
-    if sum(signs) * 2 <= len(signs):
+    if sum(signs) <= max(1, len(signs) / 2):
         return cues
     return [
         cues[0],

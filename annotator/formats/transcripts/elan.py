@@ -8,7 +8,7 @@ from annotator.formats.containers.xml import parse_xml
 from annotator.formats.context import Context
 from annotator.formats.errors import Invalid, located, quoted
 from annotator.formats.source import Found, Source
-from annotator.formats.transcripts.speech import opening, time_value
+from annotator.formats.transcripts.speech import time_value
 from annotator.formats.transcripts.tier_export import RECORD, Layout, shown, write_zip
 from annotator.formats.transcripts.tier_import import from_record
 from annotator.formats.transcripts.tiers import Interval, Tier, from_tiers
@@ -23,7 +23,7 @@ DEEPEST = 50
 
 
 def recognises(source: Source) -> bool:
-    head = opening(source)
+    head = source.opening
     return source.extension == ".eaf" or (head.startswith("<") and f"<{ROOT}" in head)
 
 

@@ -32,6 +32,8 @@ FIELD = re.compile(
 )
 SHORT_SPEECH = re.compile(r"(Hello|Hi|Hey|Good|Morning|Welcome|Thanks?|Yes|Yeah|No|Okay|OK|Right|Fine)\b")
 NUMBERED = re.compile(r"([^\W\d]{1,12}) ?\d{1,4}")
+TIME_OF_DAY = re.compile(r"[1-9]\d?:[0-5]\d( ?[AaPp][Mm])?")
+OPEN_END = re.compile(r"(:| [a-z]+)$")
 MOST_HEADER_LINES = 30
 
 
@@ -52,12 +54,16 @@ class Line:
 
 def read_lines(rows: Iterable[tuple[int, str]]) -> Iterator[Line]:
     """The lines that hold words. A time on a line of its own goes to the line after it."""
-    after_gap, stamp = True, ""
+    after_gap, stamp, has_stamps, before = True, "", False, ""
     for number, raw in rows:
         whole = raw.strip(" \t\ufeff\u200b\u200e\u200f\x1a").strip()
+        # Where turns have no times, a “10:30” that finishes one is a word.
+        is_word = (
+            not (after_gap or has_stamps) and TIME_OF_DAY.fullmatch(whole) and OPEN_END.search(before[-40:])
+        )
         if not whole or RULE.fullmatch(whole):
             after_gap = True
-        elif re.fullmatch(STAMP, whole):
+        elif re.fullmatch(STAMP, whole) and not is_word:
             stamp = whole
         else:
             line = Line(number, whole, after_gap, raw[0].isspace(), stamp=stamp)
@@ -68,7 +74,7 @@ def read_lines(rows: Iterable[tuple[int, str]]) -> Iterator[Line]:
                 # Inside a turn, a bare “10:30” may be a wrapped word.
                 line = replace(line, whole=f"{stamp} {whole}")
             yield line
-            after_gap, stamp = False, ""
+            after_gap, stamp, has_stamps, before = False, "", has_stamps or bool(stamp), whole
 
 
 def without_remarks(lines: Sequence[Line]) -> list[Line]:

@@ -11,9 +11,10 @@ SOUNDS = re.compile(
 )
 PAUSE = r"\((?:\.{1,3}|-{1,3}|(?:\d{1,3}:)?\d{0,3}[.,]\d{0,3})\)"
 # Pitch, pace, voice and overlap, in the symbols of conversation analysis.
-PROSODY = re.compile("[↑↓⇗↗→↘⇘⌈⌉⌊⌋°∆∇⁎⁇▁▔☺♋∬∮§◉∙∾↻≠≈≋∞≡‡„⤇⤆↫ˈˌːʔ\x01-\x08]")
+PROSODY = re.compile("[↑↓⇗↗→↘⇘⌈⌉⌊⌋∆∇⁎⁇▁▔☺♋∬∮§◉∙∾↻≠≈≋∞≡‡⤇⤆↫ˈˌːʔ\x01-\x08]|(?<![0-9])°")
 # Marks that only Jefferson's notation and GAT use. With them, square brackets hold overlapping words.
-ANALYSTS_MARKS = re.compile(rf"{PAUSE}|<<|\w::|[⌈⌊]")
+# Anyone may write “(...)”.
+ANALYSTS_MARKS = re.compile(rf"(?!\(\.\.\.\)){PAUSE}|<<|\w::|[⌈⌊]")
 SILENCE = re.compile(r"sil|sp|spn|#|_+|\*|\+|<p:?>|x{3}", re.IGNORECASE)
 
 
@@ -25,7 +26,7 @@ ANYWHERE = _rules((r"\(\([^()]{0,200}\)\)|\{[^{}]{0,200}\}", " "), (PAUSE, " "))
 LENGTHENING = (r"(?<=[^\W\d]):++(?!/)", "")
 ANALYSED = _rules(
     (r"<<[^<>]{0,100}>|(?<!\S)(?:°[ht]{1,9}|\.h{1,9}|h{1,9}°)(?!\w)|=", " "),
-    (r"[\[\]<>()´`ˇˆ¯£]", ""),
+    (r"[\[\]<>()´`ˇˆ¯]|£(?!\d)", ""),
     LENGTHENING,
     (r"!(\w{1,30})!", r"\1"),
 )
@@ -45,7 +46,7 @@ CHAT = _rules(
     (r'\+"?/?\.', "."),
     (r'(?<!\S)\+[<^,+"≈≋]', " "),
     (r"&\+([^\s<>]+)", r"\1-"),
-    (r"&[-~]?(?=\w)|(?<=\S)[@$][\w:$*&+-]+|[<>()^‹›〔〕Ϋ]|(?<=[a-z])Ἡ|(?<=[⌈⌉⌊⌋])\d", ""),
+    (r"&[-~]?(?=\w)|(?<=\S)[@$][\w:$*&+-]+|[<>()^‹›〔〕Ϋ„]|(?<=[a-z])Ἡ|(?<=[⌈⌉⌊⌋])\d", ""),
     LENGTHENING,
     (r"(?<=\w)\+(?=\w)", "-"),
     (r"(?<=\w)_(?=\w)", " "),
@@ -79,8 +80,10 @@ def spoken_words(text: str, analysed: bool) -> str:
         return ""
     text = re.sub(
         r"\[[^\[\]]{1,60}\]|(?<!\()\([^()]{1,60}\)",
-        # An overlap such as “[the music was loud]” is speech.
-        lambda match: " " if is_sound(match[0]) and not (analysed and " " in match[0]) else match[0],
+        # An overlap such as “[music man]”, or a guess such as “(I could not breathe)”, is speech.
+        lambda match: (
+            " " if is_sound(match[0]) and match[0].count(" ") < (1 if analysed else 3) else match[0]
+        ),
         text,
     )
     return _applied([*ANYWHERE, *(ANALYSED if analysed else ORTHOGRAPHIC)], text)

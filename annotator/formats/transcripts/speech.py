@@ -29,11 +29,6 @@ NAMED = Break(30, 5000)
 UNNAMED = Break(1.5, 1000)
 
 
-def opening(source: Source) -> str:
-    """The start of the file, readable enough to tell its format, also in UTF-16."""
-    return source.head.lstrip(b"\xff\xfe").replace(b"\0", b"").decode(errors="replace").lstrip()
-
-
 def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
     return enumerate(re.split(r"\r{0,3}\n|\r", TERMINAL_COLOUR.sub("", text)), 1)
 

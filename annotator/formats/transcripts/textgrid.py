@@ -7,7 +7,6 @@ from annotator.formats import limits
 from annotator.formats.context import Context
 from annotator.formats.errors import FormatError
 from annotator.formats.source import Found, Source
-from annotator.formats.transcripts.speech import opening
 from annotator.formats.transcripts.tier_export import RECORD, Layout, write_zip
 from annotator.formats.transcripts.tier_import import from_record
 from annotator.formats.transcripts.tiers import Interval, Tier, from_tiers
@@ -22,7 +21,7 @@ VALUE = re.compile(
 
 
 def recognises(source: Source) -> bool:
-    return source.extension == ".textgrid" or bool(OPENING.match(opening(source)))
+    return source.extension == ".textgrid" or bool(OPENING.match(source.opening))
 
 
 def read(source: Source, codes: CodeRoles) -> Iterator[Found]:

@@ -9,7 +9,6 @@ from annotator.formats.errors import Invalid, located, quoted
 from annotator.formats.source import Found, Source
 from annotator.formats.transcripts.markup import spoken_words, uses_analysts_marks
 from annotator.formats.transcripts.speech import (
-    opening,
     speaker_meta,
     spoken,
     time_value,
@@ -23,7 +22,7 @@ EDGES = ("startTime", "endTime")
 
 
 def recognises(source: Source) -> bool:
-    head = opening(source)
+    head = source.opening
     return source.extension == ".trs" or (head.startswith("<") and bool(re.search(r"<Trans[\s>]", head)))
 
 

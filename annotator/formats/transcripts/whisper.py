@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import orjson
@@ -11,7 +12,8 @@ from annotator.formats import limits
 from annotator.formats.errors import Invalid, located
 from annotator.formats.source import Found, Source
 from annotator.formats.transcripts.markup import is_sound
-from annotator.formats.transcripts.speech import aside, opening, spoken, time_value, transcript, turns
+from annotator.formats.transcripts.speech import aside, spoken, time_value, transcript, turns
+from annotator.formats.values.times import IN_MILLISECONDS, are_milliseconds
 from modelsvc.corpus import CodeRoles, Message
 
 LISTS = ("speakers", "segments", "transcription", "chunks", "words")
@@ -19,10 +21,11 @@ LISTS = ("speakers", "segments", "transcription", "chunks", "words")
 FOREIGN = re.compile(r'"(messages|data|annotations|labels?|entities|cats)"\s*:')
 TIME_FIELDS = {"start", "offsets", "timestamp"}
 LOOP = re.compile(r"\b(\w.{2,60}?)\1{11}")
+LOOPING = "a phrase repeats a dozen times or more, as when recognition fails. Check it against the recording."
 
 
 def recognises(source: Source) -> bool:
-    head = opening(source)
+    head = source.opening
     return bool(re.match(r'(\[\s*)?\{\s*"', head)) and not FOREIGN.search(head) and bool(_document(source))
 
 
@@ -46,20 +49,23 @@ def read(source: Source, codes: CodeRoles) -> Iterator[Found]:
     if len(document["segments"]) > limits.MESSAGES:
         raise source.error(f"The file has over {limits.MESSAGES:,} segments. Split it into shorter ones.")
     with located(source.name, None):
-        messages = list(turns(_piece(number, item) for number, item in enumerate(document["segments"], 1)))
-    looping = next((turn for turn in messages if LOOP.search(turn.text[:5000])), None)
-    notice = (
-        "a phrase repeats a dozen times or more, as when recognition fails. Check it against the recording."
-    )
+        pieces = [_piece(number, item) for number, item in enumerate(document["segments"], 1)]
+    notices = []
+    if are_milliseconds((p.start, p.end, p.text) for p in pieces if p.text and p.start is not None and p.end):
+        pieces = [replace(p, start=p.start and p.start / 1000, end=p.end and p.end / 1000) for p in pieces]
+        notices.append(IN_MILLISECONDS)
+    messages = list(turns(pieces))
+    if any(LOOP.search(turn.text[:5000]) for turn in messages):
+        notices.append(LOOPING)
     language = document.get("language")
     meta = {"language": language} if isinstance(language, str) else {}
-    yield transcript(source, messages, meta, [notice] if looping else [])
+    yield transcript(source, messages, meta, notices)
 
 
 def _piece(number: int, item: Any) -> Message:
     match item:
         case {"text": str(text)} | {"word": str(text)}:
-            speaker = item.get("speaker")
+            speaker = item.get("speaker", item.get("speaker_id"))
             named = f"Speaker {speaker}" if str(speaker).isdecimal() else str(speaker or "")
             piece = spoken(named, re.sub(r"<\|[^|]{1,30}\|>", "", text), *_times(item))
             only_noise = re.fullmatch(r"\[[^\[\]]+\]|[(*][^()*]+[)*]", piece.text)

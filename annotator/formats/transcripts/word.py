@@ -1,6 +1,5 @@
 """A transcript in Word: typed in paragraphs, set in a table, or saved by a meeting program. Or emails."""
 
-import csv
 import io
 import re
 from collections import Counter
@@ -16,6 +15,7 @@ from annotator.formats.source import Found, Source
 from annotator.formats.tables import utterance_table
 from annotator.formats.tables.columns import is_header, names_codes
 from annotator.formats.tables.spreadsheet import column_key
+from annotator.formats.tables.xlsx_cells import Sheet
 from annotator.formats.transcripts import captions, plain
 from annotator.formats.transcripts.lines import STAMP, Line, is_field, read_lines
 from annotator.formats.transcripts.speech import is_finished
@@ -66,9 +66,7 @@ def _coded(source: Source, tables: Sequence[Table], codes: CodeRoles, has_more: 
     """A table with a column of codes is read as a spreadsheet is."""
     if any(table[0] != tables[0][0] for table in tables):
         raise source.error("The tables of coded speech have different headings. Give them the same ones.")
-    text = io.StringIO()
-    csv.writer(text).writerows(row for table in tables for row in table)
-    sheet = replace(source, stream=io.BytesIO(text.getvalue().encode()))
+    sheet = replace(source, sheets=[Sheet("", [row for table in tables for row in table])])
     left_out = [f"{source.name}: the text outside the coded table was left out."] * has_more
     for found in utterance_table.read(sheet, codes):
         yield replace(found, notices=(*found.notices, *left_out))

@@ -14,7 +14,8 @@ Table = list[list[str]]
 DOCUMENT = re.compile(r"word/document\d?\.xml")
 CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 # Deleted words, tab stops, and text boxes, in which Teams puts each speaker's initials.
-UNREAD = {"del", "moveFrom", "pPr", "rPr", "drawing", "pict", "AlternateContent", "rt"}
+# Of a choice and its fallback, only the fallback gives an emoji as text.
+UNREAD = {"del", "moveFrom", "pPr", "rPr", "drawing", "pict", "Choice", "rt"}
 
 
 def document_name(source: Source) -> str | None:

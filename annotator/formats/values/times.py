@@ -1,8 +1,8 @@
 """Times in a recording, and dates, as people write them."""
 
 import re
-import warnings
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import datetime
 
 from dateutil import parser
@@ -15,7 +15,12 @@ NUMBER = r"-?(\d{1,16}([.,]\d{0,20})?|\.\d{1,20})([eE][-+]?\d{1,3})?"
 THOUSANDS = re.compile(r"^(\d{1,3})([,. \xa0\u202f'])(\d{3}(?!\2)[.,]\d+)$")
 DAY_AND_MONTH = re.compile(r"(?<![\d:./-])(\d{1,2})[/.-] ?(\d{1,2})[/.-] ?(\d{4}|\d{2})(?![\d:])")
 # Hours from UTC, for the abbreviations that mail programs write.
-ZONES = {"UTC": 0, "GMT": 0, "CET": 1, "CEST": 2, "EST": -5, "EDT": -4, "CDT": -5, "PST": -8, "PDT": -7}
+ZONES = {"CET": 1, "CEST": 2, "EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
+# As JavaScript and Google Sheets write it. The parser would take “GMT+0100” for an hour behind.
+NAMED_OFFSET = re.compile(r"(?:GMT|UTC)([+-][\d:]{1,5})(?: \([^()]*\))?")
+# Speech takes about a fifteenth of a second for each character.
+SLOWEST_CHARACTER = 15
+IN_MILLISECONDS = "its times are far too long for seconds, and were read as milliseconds."
 
 
 def is_time(text: str) -> bool:
@@ -40,6 +45,11 @@ def seconds(text: str) -> float:
     if len(parts) == 1:
         return parts[0]
     return round(sum(part * 60**power for power, part in enumerate(reversed(parts))), 9)
+
+
+def are_milliseconds(pieces: Iterable[tuple[float, float, str]]) -> bool:
+    """From each piece's start, end and text, since Whisper's TSV and other files do not give their unit."""
+    return sum(end - start - SLOWEST_CHARACTER * len(text) for start, end, text in pieces) > 0
 
 
 def day_comes_first(dates: Iterable[str]) -> bool | None:
@@ -67,16 +77,23 @@ def iso_date(text: str, day_first: bool | None) -> str:
 
 
 def _spelled_date(text: str, day_first: bool) -> datetime:
-    zones = {name: hours * 3600 for name, hours in ZONES.items()}
-    try:
-        with warnings.catch_warnings(action="error", category=parser.UnknownTimezoneWarning):
-            # Two different defaults show up any part that the parser would have to make up.
-            first, second = (
-                parser.parse(text[:100], default=default, dayfirst=day_first, tzinfos=zones)
-                for default in (datetime(2000, 1, 1), datetime(2004, 3, 3))
-            )
+    written = NAMED_OFFSET.sub(r"\1", text[:100])
+    with suppress(ValueError, ArithmeticError):
+        # Two different defaults show up any part that the parser would have to make up.
+        first, second = (
+            parser.parse(written, default=default, dayfirst=day_first, tzinfos=_offset)
+            for default in (datetime(2000, 1, 1), datetime(2004, 3, 3))
+        )
         if first.isoformat() == second.isoformat():
             return first
-    except (ValueError, ArithmeticError, parser.UnknownTimezoneWarning):
-        pass
     raise Invalid(f"{quoted(text)} is not a full date. Write it like 2025-03-14 or 2025-03-14 09:30.")
+
+
+def _offset(zone: str | None, given: int | None) -> int | None:
+    if given is not None or zone is None:
+        return given
+    if zone not in ZONES:
+        raise Invalid(
+            f"The time zone {quoted(zone)} is unknown, or has several meanings. Write it like +01:00."
+        )
+    return ZONES[zone] * 3600

@@ -173,3 +173,39 @@ def test_damaged_outlook_files_raise_only_the_import_error(shared):
     for _ in range(60):
         with suppress(FormatError):
             assert read("a.msg", mutated(data, chance))
+
+
+@pytest.mark.parametrize("line", [b"From \r\n", b"From - \n", b"From jo@example.org 2025-03-01 09:00\n"])
+def test_a_mailbox_is_cut_at_each_form_of_separator(line):
+    assert outline(sessions(b"".join(line + each + b"\n" for each in COACHING))) == THREADS
+
+
+def test_a_sentence_that_starts_with_from_does_not_cut_a_mailbox():
+    text = "Hello.\nFrom the time you get up at 7:30 drink water.\nAnd walk."
+    assert outline(sessions(mbox(email(text=text)))) == [[("Jo", text)]]
+
+
+@pytest.mark.parametrize("date", ["{} March 2025", "0{}/11/2025 10:00"])
+def test_a_short_answer_that_is_given_again_in_a_saved_thread_is_kept(date):
+    def one(sender, day, text):
+        return f"From: {sender}\nDate: {date.format(day)}\nSubject: Re: Steps\n\n{text}\n\n"
+
+    thread = "".join(one(JO, day, f"Did you walk {day} miles?") + one(ANA, day, "Yes.") for day in (1, 2, 9))
+    assert outline(sessions(thread))[0].count(("Ana", "Yes.")) == 3
+
+
+@pytest.mark.parametrize(
+    ("charset", "data", "text"),
+    [
+        ("windows-874", "สวัสดีค่ะ".encode("cp874"), "สวัสดีค่ะ"),
+        ("ISO-8859-8-I", "שלום לך".encode("iso8859-8"), "שלום לך"),
+        ("shift_jis", "①こんにちは".encode("cp932"), "①こんにちは"),
+        ("euc-kr", "똠 안녕".encode("cp949"), "똠 안녕"),
+        ("utf-8", "It’s café time".encode() + b"\xe2\x80", "It’s café time\ufffd"),
+        ("utf-8", "It’s café time".encode("cp1252"), "It’s café time"),
+        ("us-ascii", "It’s café time".encode(), "It’s café time"),
+    ],
+)
+def test_text_is_decoded_as_mail_programs_mean_their_charsets(charset, data, text):
+    head = f"From: {JO}\nContent-Type: text/plain; charset={charset}\n\n"
+    assert outline(sessions(head.encode() + data)) == [[("Jo", text)]]

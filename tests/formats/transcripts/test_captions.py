@@ -147,3 +147,37 @@ def test_a_recognisers_loop_is_pointed_out():
 
 def test_whisper_json_without_speech_is_refused():
     assert "no speech" in refusal("a.json", '{"text": "", "segments": []}').cause
+
+
+@pytest.mark.parametrize("above", ['{number} "{who}" (2405637888)', "{who}"])
+def test_the_line_above_the_times_may_name_the_speaker(above):
+    cues = captions("{text}").split("\n\n")
+    named = (
+        above.format(number=number, who=piece[0]) + cue[1:]
+        for number, (piece, cue) in enumerate(zip(PIECES, cues, strict=False), 1)
+    )
+    assert said(read("a.vtt", "WEBVTT\n\n" + "\n\n".join(named))[0]) == TURNS
+
+
+def test_a_line_break_or_a_hard_space_parts_words():
+    assert said(read("a.srt", "00:01,000 --> 00:02,000\nOne<br>two\\hthree")[0])[0][1] == "One two three"
+
+
+def test_the_id_after_an_empty_caption_is_not_speech():
+    content = "WEBVTT\n\na\n00:01.000 --> 00:02.000\n\nb\n00:02.000 --> 00:03.000\n<v Jo>Yes."
+    assert said(read("a.vtt", content)[0]) == [("Jo", "Yes.")]
+
+
+def test_one_caption_that_repeats_a_line_does_not_make_captions_rolling():
+    pieces = [("Jo", 1, 2, "No."), ("Jo", 2, 3, "No.\nNever."), ("Al", 3, 4, "Yes."), ("Al", 4, 5, "Yes.")]
+    (session,) = read("a.srt", captions("{who}: {text}", ",", pieces))
+    assert said(session) == [("Jo", "No. No. Never."), ("Al", "Yes. Yes.")]
+
+
+def test_a_recogniser_may_count_milliseconds_and_give_a_speaker_id():
+    words = [
+        {"text": text, "start": start * 1000, "end": end * 1000, "speaker_id": who}
+        for who, start, end, text in PIECES
+    ]
+    (session,) = read("a.json", orjson.dumps({"words": words}))
+    assert (said(session), times(session)) == (TURNS, TIMES)

@@ -145,3 +145,21 @@ def test_a_chronological_textgrid_is_read():
 )
 def test_a_praat_file_that_cannot_be_used_is_refused(content, cause):
     assert cause in refusal("a.TextGrid", content).cause
+
+
+def test_a_word_that_another_speaker_puts_in_is_their_turn():
+    (session,) = read("a.cha", "*PAR:\tI went &*INV:mhm home &*INV:oh_dear .\n*PAR:\tthen I slept .")
+    assert said(session) == [("PAR", "I went home."), ("INV", "mhm oh dear"), ("PAR", "then I slept.")]
+    assert session.messages[1].role == "provider"
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("It cost £20 (.) and was 38° out", "It cost £20 and was 38° out"),
+        ("Ask [name] (...) for „Brot“", "Ask [name] for „Brot“"),
+        ("and then (I could not breathe) at all", "and then (I could not breathe) at all"),
+    ],
+)
+def test_signs_and_brackets_that_are_no_notation_stay(text, words):
+    assert said(read("a.eaf", eaf({"Jo": [(1, 2, text)]}))[0]) == [("Jo", words)]

@@ -172,3 +172,21 @@ def test_numbers_that_count_turns_are_no_part_of_the_speaker():
     assert [(m.speaker, m.role) for m in messages] == [("T", "provider"), ("C", "client")] * 3
     group = "".join(f"{who}: Yes.\n" for who in ["F1", "F2", "F3", "M1", "M2", "M3", "F1"])
     assert len({m.speaker for m in read("a.txt", group)[0].messages}) == 6
+
+
+def test_an_emoji_in_word_is_read():
+    emoji = "<m:AlternateContent><m:Choice><w:t>?</w:t></m:Choice><m:Fallback><w:t>😊</w:t></m:Fallback>"
+    first = f'<w:p xmlns:m="m"><w:r><w:t>Coach: Good </w:t>{emoji}</m:AlternateContent></w:r></w:p>'
+    assert said(read("a.docx", docx(first, "Client: Yes."))[0])[0] == ("Coach", "Good 😊")
+
+
+def test_a_coded_word_table_may_have_wrapped_headings():
+    rows = ["Speaker", "What was\nsaid", "Code"], ["Coach", "How?", "Q"], ["Client", "'-Well.", ""]
+    assert coded(read("a.docx", docx(table(*rows)))[0]) == [("How?", "Q"), ("'-Well.", None)]
+
+
+def test_a_time_of_day_on_its_own_line_may_be_an_answer():
+    text = "Coach: When do you get up?\nClient:\n7:30\nCoach: And to bed?\nClient: At about\n10:30\n"
+    (session,) = read("a.txt", text)
+    assert [words for _, words in said(session)[1:]] == ["7:30", "And to bed?", "At about 10:30"]
+    assert set(times(session)) == {(None, None)}
