@@ -102,8 +102,15 @@ def blind_sessions(member: Member) -> QuerySet[Session]:
     kinds = (Coding.Kind.CODING, Coding.Kind.PRACTICE)
     blind = Q(pk__in=member.assignments.filter(kind__in=kinds).values("session"))
     if member.can_review and member.also_codes:
-        blind |= Q(pk__in=worklist.sample_open_to(member).values("pk"))
+        blind |= Q(pk__in=worklist.open_to(member).filter(in_sample=True).values("pk"))
     return Session.objects.filter(blind)
+
+
+def may_see_metadata(member: Member, session: Session) -> bool:
+    """A study arm or a diagnosis could sway whoever goes on to code the session."""
+    if not member.can_review or blind_sessions(member).filter(pk=session.pk).exists():
+        return False
+    return not (member.also_codes and worklist.open_to(member).filter(pk=session.pk).exists())
 
 
 def visible_codings(member: Member) -> QuerySet[Coding]:

@@ -9,8 +9,9 @@ from django.db import transaction
 from django.test import Client
 from django.urls import URLResolver, get_resolver, reverse
 
-from annotator.actions import projects, team
-from annotator.models import AuditEvent, Invitation, User
+from annotator.actions import adjudicating, projects, team
+from annotator.models import AuditEvent, Invitation, Job, User
+from annotator.views import unblinding
 from tests.routes import accounts as account_routes
 from tests.routes import backups, coding, learning, operations
 from tests.study import chat, client_for, run_jobs, user
@@ -139,3 +140,38 @@ def test_no_route_shows_a_conversation_without_a_line_in_the_audit_log(place, st
                 transaction.set_rollback(True)
     assert shown > {"session", "editor", "api-coding", "search", "privacy", "export-file"}
     assert not unrecorded
+
+
+def test_no_route_shows_a_reviewer_codes_without_their_independence_ending(place, study):
+    """A page shows codes if it names one more often once a coder has given it."""
+    client = Client()
+    cookies = {"sessionid": client_for("ada").cookies["sessionid"].value}
+    asked = {"words": "cook", "stand_in": "[food]", "format": "jsonl", "what": "all"}
+
+    @transaction.atomic
+    def mentions_after_coding(label):
+        for name in ("kim", "lee"):
+            coding = study.open(name, "one")
+            study.recode(coding, 1, label, note=label)
+            study.submit(coding)
+        study.submit(adjudicating.open_next(study.member("rex")))
+        Job.objects.exclude(kind__in=("agreement", "analysis")).filter(state="queued").update(state="done")
+        run_jobs()
+        found = {}
+        for name, needed in routes():
+            url = reverse(name, kwargs={key: place.arguments[key] for key in needed})
+            for method, fields in (("get", {}), ("get", asked), ("post", asked)):
+                client.cookies = SimpleCookie(cookies)
+                with transaction.atomic():
+                    mentions = getattr(client, method)(url, fields).getvalue().count(b"Zanzibar")
+                    found[name, method, bool(fields)] = mentions, study.member("ada").unblindings.exists()
+                    transaction.set_rollback(True)
+        transaction.set_rollback(True)
+        return found
+
+    study.project.codes.filter(code="D+").update(code="Zanzibar")
+    before, after = mentions_after_coding("R+"), mentions_after_coding("Zanzibar")
+    shown = {visit: recorded for visit, (mentions, recorded) in after.items() if mentions > before[visit][0]}
+    assert {name for name, *_ in shown} > {"editor", "search", "session-report", "api-analysis", "api-export"}
+    assert [visit for visit, recorded in shown.items() if not recorded] == []
+    assert set(EXPECTED) >= unblinding.SHOW_CODES

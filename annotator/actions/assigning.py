@@ -24,13 +24,28 @@ def draw_sample(project: Project) -> None:
         return
     wanted = round(sessions.count() * project.double_share / 100) - sessions.filter(in_sample=True).count()
     assisted = Exists(Coding.objects.filter(session=OuterRef("pk"), assisted=True, kind=Kind.CODING))
-    candidates = list(undrawn.annotate(assisted=assisted).values_list("pk", "assisted"))
+    spoilt = _without_a_pair(project)
+    drawable = undrawn.annotate(assisted=assisted).values_list("pk", "assisted")
+    candidates = [candidate for candidate in drawable if candidate[0] not in spoilt]
     random.shuffle(candidates)
     # A session that somebody coded with proposals can give no unassisted pair, so those come last.
     chosen = [pk for pk, _ in sorted(candidates, key=lambda candidate: candidate[1])[: max(0, wanted)]]
     undrawn.update(in_sample=False)
     for start in range(0, len(chosen), IDS_AT_ONCE):
         sessions.filter(pk__in=chosen[start : start + IDS_AT_ONCE]).update(in_sample=True)
+
+
+def _without_a_pair(project: Project) -> set[int]:
+    """Undrawn sessions whose codes so many of the team have seen that no two could be compared."""
+    team = set(worklist.team(project).values_list("pk", flat=True))
+    able: dict[int, set[int]] = defaultdict(team.copy)
+    unblinded = Unblinding.objects.filter(member__in=team, session__in_sample=None)
+    for session, member in unblinded.values_list("session", "member"):
+        able[session].discard(member)
+    done = worklist.finished_codings().filter(independent=True, session__in=unblinded.values("session"))
+    for session, member in done.values_list("session", "member"):
+        able[session].add(member)
+    return {session for session, members in able.items() if len(members) < 2}
 
 
 def redraw_sample(project: Project) -> None:

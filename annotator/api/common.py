@@ -21,11 +21,11 @@ def valid(shape: type[serializers.Serializer], data: Any) -> dict[str, Any]:
     return serializer.validated_data
 
 
-def named_ids(member: Member, asked: dict[str, Any]) -> dict[str, Any]:
+def named_ids(member: Member, asked: dict[str, Any], codes: ProjectCodes | None = None) -> dict[str, Any]:
     """The ids of the `code` and `coder` to filter by. No row has the id 0, so an unknown name finds none."""
     ids: dict[str, Any] = {"code": None, "coder": None}
     if "code" in asked:
-        ids["code"] = ProjectCodes(member.project_id).ids.get(asked["code"], 0)
+        ids["code"] = (codes or ProjectCodes(member.project_id)).ids.get(asked["code"], 0)
     if "coder" in asked:
         ids["coder"] = dict(member.project.members.values_list("name", "pk")).get(asked["coder"], 0)
     return ids

@@ -53,7 +53,7 @@ class ReviewList(APIView):
     def get(self, request: Request, project_id: int) -> Response:
         member, codes = member_for(request, project_id, Role.REVIEWER), ProjectCodes(project_id)
         asked = valid(ReviewFilterSerializer, request.query_params)
-        ids = named_ids(member, asked)
+        ids = named_ids(member, asked, codes)
         pages = Pages()
         rows = review.narrowed(visible(member, codes), codes, ids["code"], ids["coder"], asked["dismissed"])
         entries = review.entries(pages.paginate_queryset(rows, request) or [], codes)

@@ -1,13 +1,13 @@
 """A project's codes and scales, read once and looked up in memory."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 import orjson
 
 from annotator.formats.codebook import Codebook, CodeEntry, ScaleEntry
-from annotator.models import Code, Coding, Scale, Snapshot
+from annotator.models import Code, Coding, Scale, Session, Snapshot
 from annotator.queries.scoring import Scoring
 from annotator.queries.stored_json import as_text
 from modelsvc.analysis.scheme import Scheme
@@ -90,11 +90,11 @@ class ProjectCodes:
         members = {code_id} | {row.pk for row, _ in self.tree(code_id)}
         return {pk for pk, row in self.by_id.items() if row.pk in members}
 
-    def uses(self) -> Counter[int]:
+    def uses(self, without: Iterable[Session] = ()) -> Counter[int]:
         """How many submitted segments each code has."""
         snapshots = Snapshot.objects.filter(
             current=True, coding__session__project=self.project_id, coding__kind__in=Coding.STUDY_KINDS
-        )
+        ).exclude(coding__session__in=without)
         as_stored = dict.fromkeys(map(str, self.by_id), 0)
         for counts in map(orjson.loads, snapshots.values_list(as_text("code_counts"), flat=True)):
             for pk, count in counts.items():

@@ -108,8 +108,9 @@ def wants_independence() -> Q:
     return Q(*map(Exists, held), in_sample=True, _connector=Q.OR)
 
 
-def sample_open_to(member: Member) -> QuerySet[Session]:
-    return short_of_coders(member.project).filter(~has_seen(member), in_sample=True)
+def open_to(member: Member) -> QuerySet[Session]:
+    """Sessions with a place that the member could be given."""
+    return short_of_coders(member.project).filter(~has_seen(member))
 
 
 def is_unblinded(member: Member, session_id: int) -> bool:
@@ -140,7 +141,7 @@ def unassigned(member: Member) -> QuerySet[Session]:
     """What the member may take for themselves."""
     project = member.project
     own = Exists(member.assignments.filter(session=OuterRef("pk")))
-    free = short_of_coders(project).filter(_ready_for(member), ~has_seen(member), ~own)
+    free = open_to(member).filter(_ready_for(member), ~own)
     if project.two_pass and project.parser_id == member.pk:
         # The parser keeps ahead of the coders, including those who are assigned a session already.
         waiting = project.sessions.filter(needs_parse(), _ready_for(member), ~own, reference=None)
@@ -170,10 +171,14 @@ def to_adjudicate(project: Project) -> QuerySet[Session]:
     return adjudicable(project).filter(~adjudicated(), ~in_progress()).order_by("pk")
 
 
+def edited_since() -> Exists:
+    """For filtering snapshots."""
+    return Exists(Edit.objects.filter(coding=OuterRef("coding"), pk__gt=OuterRef("last_edit")))
+
+
 def revised() -> Q:
     """For filtering codings: edited since their last submission."""
-    later = Edit.objects.filter(coding=OuterRef("coding"), pk__gt=OuterRef("last_edit"))
-    return Q(Exists(_own_snapshot().filter(Exists(later))), kind__in=Coding.STUDY_KINDS)
+    return Q(Exists(_own_snapshot().filter(edited_since())), kind__in=Coding.STUDY_KINDS)
 
 
 def why_locked(coding: Coding) -> str:

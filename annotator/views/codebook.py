@@ -8,6 +8,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.template.defaultfilters import pluralize
 from django.utils.html import format_html
 
+from annotator import access
 from annotator.actions import codebook
 from annotator.formats.codebook import BUILT_IN, CODE_COLUMNS, write_codebook
 from annotator.formats.errors import quoted
@@ -98,7 +99,7 @@ class CodeFilters(Filters):
 def index(request: HttpRequest, member: Member) -> HttpResponse:
     codes = ProjectCodes(member.project_id)
     # Even totals would tell a coder what the others have chosen.
-    uses = codes.uses() if member.is_admin else None
+    uses = codes.uses(without=access.blind_sessions(member)) if member.is_admin else None
     filters = CodeFilters(request)
     # An indent means "under the code above", which holds only for the whole list in its own order.
     deepest = 0 if filters.has_changed() or request.GET.get("order") else 5

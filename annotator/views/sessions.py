@@ -73,7 +73,7 @@ def detail(request: HttpRequest, member: Member, session_id: int) -> HttpRespons
         blind=member.can_review and access.blind_sessions(member).filter(pk=session.pk).exists(),
         adjudicable=member.can_review and worklist.adjudicable(member.project).filter(pk=session.pk).exists(),
         has_times=any(message.start is not None for message in conversation),
-        meta=session.meta.items(),
+        meta=session.meta.items() if access.may_see_metadata(member, session) else (),
         recording_types=",".join(RECORDING_TYPES),
     )
 

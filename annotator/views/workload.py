@@ -9,8 +9,8 @@ from django.views.decorators.http import require_POST
 
 from annotator import access
 from annotator.actions import assigning
-from annotator.models import AgreementReport, Member, Role
-from annotator.queries import agreement, dashboard
+from annotator.models import AgreementReport, Coding, Member, Role
+from annotator.queries import agreement, dashboard, worklist
 from annotator.views.listing import back_to_list, listing
 from annotator.views.pages import go, page, problems_shown, project_view, user_of
 
@@ -87,7 +87,8 @@ def reopen(request: HttpRequest, member: Member, coding_id: int) -> HttpResponse
         raise Http404
     with problems_shown(request):
         assigning.reopen(coding, member)
-        messages.success(
-            request, f"Sent back to {coding.member.name}. It counts as it was until resubmitted."
-        )
+        said = f"Sent back to {coding.member.name}. It counts as it was until resubmitted."
+        if coding.kind == Coding.Kind.CODING and worklist.is_unblinded(coding.member, coding.session_id):
+            said += " Agreement will not count the changes, since the codings can be compared by now."
+        messages.success(request, said)
     return go(member, "session", coding.session_id)
