@@ -8,6 +8,8 @@ from typing import Any
 
 from allauth.mfa.models import Authenticator
 from allauth.socialaccount.models import SocialAccount
+from django.contrib.auth import SESSION_KEY
+from django.contrib.sessions.models import Session as LoginSession
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -122,8 +124,15 @@ def change_standing(admin: User, user: User, active: bool, site_admin: bool) -> 
     user.is_active, user.is_superuser = active, site_admin
     user.save(update_fields=["is_active", "is_superuser"])
     if not active:
+        _sign_out_everywhere(user)
         user.tokens.all().delete()
         Invitation.objects.filter(given_by=user).delete()
+
+
+def _sign_out_everywhere(user: User) -> None:
+    """Or the browsers that were signed in would be again, once a suspension was lifted."""
+    own = [row.pk for row in LoginSession.objects.all() if row.get_decoded().get(SESSION_KEY) == str(user.pk)]
+    LoginSession.objects.filter(pk__in=own).delete()
 
 
 def finish_tour(user: User) -> None:

@@ -27,6 +27,14 @@ AXES_COOLOFF_TIME = timedelta(minutes=10)
 # A lab often shares one address, so one person's typing must not lock out the others.
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
 AXES_RESET_ON_SUCCESS = True
+# Or each try during a lockout, even with the right password, would start it again.
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+AXES_USERNAME_CALLABLE = "annotator.signin.lockouts.counted_name"
+# It stores each refused form as it was sent, but for these fields and "password". `next` can hold a search.
+AXES_SENSITIVE_PARAMETERS = [
+    *("username", "ip_address", "csrfmiddlewaretoken", "next"),
+    *("old_password", "new_password1", "new_password2"),
+]
 AXES_LOCKOUT_TEMPLATE = "accounts/locked.html"
 # The audit log has them.
 AXES_DISABLE_ACCESS_LOG = True

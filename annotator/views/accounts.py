@@ -36,6 +36,13 @@ class TokenForm(forms.Form):
     label = forms.CharField(label="What a new token is for", max_length=100)
 
 
+def _require_recent_proof(request: HttpRequest) -> None:
+    """A token outlasts the session and needs no code, so an unattended browser must not give one."""
+    from allauth.account.decorators import reauthentication_required
+
+    reauthentication_required(lambda request: None)(request)
+
+
 def account(request: HttpRequest) -> HttpResponse:
     user = user_of(request)
     if "sso" in request.POST:
@@ -50,6 +57,7 @@ def account(request: HttpRequest) -> HttpResponse:
     token_form = TokenForm(request.POST if wants_token else None)
     new_token = None
     if token_form.is_valid():
+        _require_recent_proof(request)
         new_token, token_form = accounts.issue_token(user, token_form.cleaned_data["label"]), TokenForm()
     context = {
         "password_form": password_form,

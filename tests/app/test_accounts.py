@@ -7,6 +7,7 @@ from django.utils import timezone
 from annotator.actions import accounts, projects, team
 from annotator.models import ApiToken, Invitation, User
 from modelsvc.errors import UserError
+from tests.security.people import sign_in, with_password
 from tests.study import chat, client_for, user
 
 PASSWORD = "a long walk by the river"
@@ -84,7 +85,7 @@ def test_signing_in_ignores_the_case_of_the_name_and_locks_after_many_failures(s
 
 
 def test_a_token_acts_as_its_user_until_it_expires_or_is_revoked(study):
-    client = client_for("kim")
+    client = sign_in(with_password("kim").username)
     token = client.post("/account/", {"label": "script"}).context["new_token"]
     script = Client(headers={"Authorization": f"Bearer {token}"})
     assert [project["role"] for project in script.get("/api/projects/").json()] == ["coder"]
