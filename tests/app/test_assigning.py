@@ -262,11 +262,11 @@ def test_whoever_has_read_a_coding_is_not_given_its_session(study, address):
     study.add(chat("one"))
     first = study.open("kim", "one")
     finish(study, first)
+    with_sample(study, 0, share=100)
     assert worklist.for_second_coding(study.member("rex")).exists()
     assert client_for("rex").get(address.format(first.pk)).status_code == 200
     team.change_member(study.member("lee"), "coder", active=False)
     team.change_member(study.member("rex"), "reviewer", active=True, also_codes=True)
-    with_sample(study, 0, share=100)
     rex = study.member("rex")
     assert opening.open_next(rex) is opening.open_next(rex, second_coding=True) is None
     assert assigning.share_out(study.project) == assigning.assign(rex, study.project.sessions.all()) == 0
