@@ -7,3 +7,5 @@ import os
 os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 # Fetching a model is all that is said to the hub: no usage reports, and no request that it convert one.
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = os.environ["DISABLE_SAFETENSORS_CONVERSION"] = "1"
+# Otherwise transformers fetches compiled code from the hub for a graphics card, and runs it.
+os.environ["USE_HUB_KERNELS"] = "NO"

@@ -1,3 +1,4 @@
+import sys
 import weakref
 
 import pytest
@@ -5,14 +6,21 @@ import torch
 from torch import nn
 
 from annotator.actions import fitting
-from modelsvc.encoder import sentences
+from modelsvc import artifacts
+from modelsvc.encoder import adapting, sentences
 from modelsvc.errors import UserError
-from modelsvc.methods import DEFAULT_ENCODER
+from modelsvc.examples import examples_of
+from modelsvc.fitting import fit_model
+from modelsvc.methods import DEFAULT_ENCODER, SegmenterSettings, TaggerSettings, implementation
 from modelsvc.neural import devices
 from modelsvc.neural.loop import Course, run_course
 from modelsvc.progress import silent
+from modelsvc.proposals import propose
+from modelsvc.protocols import Fitting
 from modelsvc.starters import loading
 from modelsvc.taggers import contextual
+from tests.modelsvc.card import CARD, Card
+from tests.modelsvc.made_up import CODES, STUDY, conversation, uncoded
 
 ROWS = torch.linspace(-1, 1, 32).view(16, 2)
 
@@ -87,3 +95,37 @@ def test_no_model_stays_on_the_card_after_a_job(encoder):
     assert all(model() is not None for model in held)
     fitting.release_memory()
     assert [model() for model in held] == [None] * 3
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        SegmenterSettings("crnn", embeddings="random", embedding_size=8),
+        SegmenterSettings("mlp", embeddings="random", embedding_size=8),
+        SegmenterSettings("encoder"),
+        TaggerSettings("bilstm"),
+        TaggerSettings("bilstm", embeddings="contextual"),
+        TaggerSettings("blend"),
+    ],
+    ids=lambda settings: settings.label,
+)
+def test_a_model_trains_and_proposes_on_a_card_and_then_loads_on_a_cpu(settings, encoder, tmp_path):
+    half = "segmenter" if isinstance(settings, SegmenterSettings) else "tagger"
+    examples, new = examples_of([conversation(0, 2)]), [uncoded(conversation(1, 2))]
+    implementation(settings)
+    devices.release()
+    with pytest.MonkeyPatch.context() as patch, Card() as card:
+        real = devices.device
+        for name, module in list(sys.modules.items()):
+            if name.startswith("modelsvc") and vars(module).get("device") is real:
+                patch.setattr(module, "device", lambda: CARD)
+        patch.setattr(devices, "has_fast_bfloat16", lambda: False)
+        patch.setattr(adapting, "MOST_EPOCHS", 1)
+        model = fit_model(settings, Fitting(examples, tuned={"epochs": 1}, study=STUDY), silent)
+        [proposed] = propose(new, CODES, **{half: model})
+        artifacts.save(model, tmp_path)
+        assert propose(new, CODES, **{half: artifacts.load(tmp_path)}) == [proposed]
+        assert card.storages
+    devices.release()
+    [on_cpu] = propose(new, CODES, **{half: artifacts.load(tmp_path)})
+    assert len(on_cpu) == len(proposed)
