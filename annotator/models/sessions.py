@@ -4,6 +4,7 @@ from pathlib import PurePath
 
 import orjson
 from django.db import models
+from django.db.models.functions import Lower
 from django.utils.crypto import salted_hmac
 
 from annotator.models.projects import Project
@@ -49,6 +50,7 @@ class Session(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "name"], name="one_session_per_name")]
+        indexes = [models.Index("project", Lower("name"), "id", name="sessions_by_name")]
 
     @staticmethod
     def fingerprint_of(messages: Iterable[corpus.Message]) -> str:
