@@ -1,8 +1,7 @@
 """Remembering what to mask in later imports, without keeping the words."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import cache
 
 from django.db.models import Max
 from django.utils.crypto import salted_hmac
@@ -42,11 +41,16 @@ def follow(project: Project, choices: Choices) -> None:
 
 
 @contextmanager
-def masking(project: Project) -> Iterator[Callable[[str], str]]:
-    """Gives a function that masks the remembered terms in a text. The caller holds the project's lock."""
-    placeholders = Placeholders(digest, project.placeholders.values_list("digest", "kind", "number"))
+def masking(project: Project, people: bool) -> Iterator[Callable[[Mapping[str, str]], Mapping[str, str]]]:
+    """Gives a function that masks metadata as the project's sessions were. The caller holds its lock.
+
+    Remembered terms are always masked. Names and contact details are if `people` and any were before.
+    """
+    stored = list(project.placeholders.values_list("digest", "kind", "number"))
+    choices = Choices(mask="all" if people and any(kind != "Term" for _, kind, _ in stored) else "none")
+    placeholders = Placeholders(digest, stored)
     earlier = EarlierTerms(digest, dict(project.masked_terms.values_list("digest", "after_session")))
-    yield cache(Masker(Choices(), placeholders, None, False, earlier).without_terms)
+    yield Masker(choices, placeholders, None, False, earlier).masked_fields
     store_placeholders(project, placeholders.added)
 
 

@@ -10,7 +10,7 @@ from django.template.defaultfilters import pluralize
 from annotator.actions import audit, derived, masked_terms
 from annotator.formats.errors import FormatError, quoted
 from annotator.formats.tables.metadata import read_metadata
-from annotator.formats.values.spelling import folded
+from annotator.formats.values.spelling import folded, usual_spellings
 from annotator.models import Act, Project, Session
 
 IDS_SHOWN = 10
@@ -40,8 +40,8 @@ class Described:
         return " ".join(said)
 
 
-def add_sheet(project: Project, name: str, stream: BinaryIO) -> Described:
-    """A value replaces the session's own. An empty cell changes nothing. Remembered terms are masked."""
+def add_sheet(project: Project, name: str, stream: BinaryIO, masks_people: bool = True) -> Described:
+    """A value replaces the session's own. An empty cell changes nothing."""
     rows = read_metadata(name, stream)
     with transaction.atomic():
         project.lock()
@@ -56,7 +56,7 @@ def add_sheet(project: Project, name: str, stream: BinaryIO) -> Described:
             if len(matches) > 1:
                 both = " or ".join(map(quoted, matches[:2]))
                 raise FormatError(
-                    name, row.line, f"The id {quoted(row.session)} could be {both}. Correct it."
+                    row.file, row.line, f"The id {quoted(row.session)} could be {both}. Correct it."
                 )
             if not matches:
                 unmatched.append(row.session)
@@ -66,13 +66,16 @@ def add_sheet(project: Project, name: str, stream: BinaryIO) -> Described:
                 cause = (
                     f"An earlier row gives {quoted(row.session)} other values. Keep one row for a session."
                 )
-                raise FormatError(name, row.line, cause)
+                raise FormatError(row.file, row.line, cause)
         if not any(given.values()):
             example = f", such as {quoted(next(iter(sessions)))}" if sessions else ""
             raise FormatError(name, None, f"No row has both values and the id of a session here{example}.")
-        with masked_terms.masking(project) as mask:
+        # “Arm” is the field “arm”, if the sessions have that.
+        known = {field for session in sessions.values() for field in session.meta}
+        usual = usual_spellings((field for fields in given.values() for field in fields), known)
+        with masked_terms.masking(project, masks_people) as mask:
             for each, fields in given.items():
-                given[each] = {mask(field): mask(value) for field, value in fields.items()}
+                given[each] = dict(mask({usual[field]: value for field, value in fields.items()}))
         for each, fields in given.items():
             sessions[each].meta |= fields
         Session.objects.bulk_update([sessions[each] for each in given], ["meta"], batch_size=500)

@@ -141,19 +141,28 @@ def _message_json(message: Message) -> dict[str, Any]:
 
 
 def _coding_json(coding: Coding) -> dict[str, Any]:
+    return coding_outline(coding, coding.memo) | {"segments": list(map(_segment_json, coding.segments))}
+
+
+def coding_outline(coding: Coding, memo: str = "") -> dict[str, Any]:
+    """Whose it is and how it was made, which exports in other formats record in this form too."""
     optional = {
         "kind": coding.kind if coding.kind != "coding" else None,
         "assisted": coding.assisted,
         "given_boundaries": coding.given_boundaries,
-        "memo": coding.memo,
+        "memo": memo,
         "ratings": dict(coding.ratings),
     }
     return {
         "coder": coding.coder,
         **{name: item for name, item in optional.items() if item},
         **({} if coding.independent else {"independent": False}),
-        "segments": [_segment_json(segment) for segment in coding.segments],
     }
+
+
+def from_outline(value: Any) -> Coding:
+    """A coding that has yet to be given its segments."""
+    return _coding(value | {"segments": []} if isinstance(value, dict) else value)
 
 
 def _segment_json(segment: Segment) -> dict[str, Any]:

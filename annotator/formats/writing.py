@@ -50,7 +50,7 @@ WRITERS = {
         "application/zip",
         refi_writer.write,
         "For NVivo, MAXQDA and ATLAS.ti",
-        "ratings, flags, links between segments, and how each code was arrived at",
+        "flags, links between segments, and how each code was arrived at",
     ),
     "csv": Writer("CSV of segments", "csv", CSV, segment_table.write, "A row per segment, for R or SPSS"),
     "sessions-csv": Writer(

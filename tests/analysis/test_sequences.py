@@ -93,7 +93,7 @@ def test_every_statistic_matches_statsmodels_and_scipy(numbers):
     assert [cell.corrected_p for cell in ranked] == pytest.approx(steps)
 
 
-def test_sdis_declares_distinct_plain_codes_and_ends_each_session():
+def test_sdis_has_distinct_plain_codes_and_ends_each_session():
     written = sdis_bytes(
         [("one <1>", ["R+", "R-", "qy^d", "qy d"]), ("two/é", ["%", "R+"])], ["100% made up"]
     )
@@ -104,7 +104,7 @@ def test_sdis_declares_distinct_plain_codes_and_ends_each_session():
         "% qy_d = qy^d",
         "% qy_d_2 = qy d",
         "% c = _",
-        "Event R_plus R_minus qy_d qy_d_2 c ;",
+        "Event;",
         "",
         "<one _1_>",
         "R_plus R_minus qy_d qy_d_2 /",

@@ -140,6 +140,25 @@ def test_remembered_terms_are_masked_in_a_metadata_sheet_with_their_numbers(stud
     assert study.session("two").meta == {"town": "[Term 4]"}
 
 
+def test_a_metadata_sheet_cannot_name_the_people_who_were_masked(study):
+    add(study, COACHING[0])
+    session = study.project.sessions.get()
+    sheet = (
+        "session,Arm,name,email,address,DOB,remark\n"
+        f"{session.name},weekly,Ana Ferreira,ana77@example.com,Rose Cottage,3.4.61,Seen by Jo Marsh\n"
+    )
+    metadata.add_sheet(study.project, "a.csv", io.BytesIO(sheet.encode()))
+    metadata.add_sheet(study.project, "a.csv", io.BytesIO(f"Record ID,ARM\n{session.name},daily".encode()))
+    assert study.session(session.name).meta == {
+        "Arm": "daily",
+        "name": "[Person 2]",
+        "email": "[Email 1]",
+        "address": "[Address 1]",
+        "DOB": "[Id 1]",
+        "remark": "Seen by [Person 1]",
+    }
+
+
 def test_an_import_that_was_overtaken_by_another_does_not_reuse_its_numbers(study):
     staging = Staging(Known.of(study.project), Choices())
     with importing.prepared(staging, [("a", io.BytesIO(COACHING[1]))]) as ready:

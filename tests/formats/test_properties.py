@@ -62,9 +62,10 @@ def random_coding(rng: random.Random, coder: str, messages: list[Message]) -> Co
                 Segment(number, start, end, code, origin, words(rng), rng.random() < 0.2, reply_to)
             )
     kind = rng.choice(["coding", "proposal", "practice"])
-    return Coding(
-        coder, tuple(segments), kind, rng.random() < 0.5, words(rng), {name(rng): rng.randint(-2, 5)}
-    )
+    ratings = {name(rng): rng.randint(-2, 5)}
+    assisted = rng.random() < 0.5
+    marks = {"given_boundaries": len(segments) % 3 == 0, "independent": len(segments) % 2 == 0}
+    return Coding(coder, tuple(segments), kind, assisted, words(rng), ratings, **marks)
 
 
 def random_sessions(rng: random.Random) -> list[Session]:

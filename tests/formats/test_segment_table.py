@@ -3,6 +3,7 @@ import io
 
 import pytest
 
+from annotator.formats.reading import Reading
 from annotator.formats.tables.spreadsheet import csv_bytes
 from modelsvc.corpus import Coding, Message, Segment, Session
 from tests.formats.files import coded, read, refusal, said, write
@@ -75,3 +76,11 @@ def test_uncoded_messages_can_be_coded_in_a_spreadsheet_by_following_the_advice(
     assert said(session) == said(SESSION)
     assert session.meta["arm"] == "control"
     assert [code for _, code in coded(session)] == ["OQ", None]
+
+
+def test_a_column_that_was_added_is_metadata_or_is_reported():
+    rows = [row | {"Meta:site": "Leeds", "Checked": "yes"} for row in rows_of(write("csv", [SESSION]))]
+    reading = Reading()
+    (found,) = reading.sessions([("a.csv", io.BytesIO(saved(rows).encode()))])
+    assert found.session.meta == {"arm": "control", "site": "Leeds"}
+    assert "were left out: “Checked”." in next(iter(reading.notices))

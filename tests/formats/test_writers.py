@@ -79,6 +79,11 @@ def test_coders_stand_side_by_side_where_their_boundaries_differ():
     ]
 
 
+def test_a_coding_that_was_not_independent_is_shown_but_not_compared():
+    found = table("coders-csv", [replace(TWICE, codings=(KIM, replace(LEE, independent=False)))])
+    assert found[["code:lee", "same_code", "same_boundaries"]].values.tolist()[0] == ["OQ", "", ""]
+
+
 @pytest.mark.parametrize("engine", ["openpyxl", "calamine"])
 def test_the_workbook_has_the_three_tables_and_the_codebook(engine):
     sheets = pd.read_excel(io.BytesIO(write("xlsx", [TWICE, UNCODED])), sheet_name=None, engine=engine)
@@ -171,11 +176,11 @@ def test_splits_are_whole_sessions_and_rest_on_the_seed_alone():
     assert set(split_sessions(dict(ids[:3]), 0).values()) == {"train", "dev", "test"}
 
 
-@pytest.mark.parametrize("masked", [False, True])
-def test_a_participant_is_in_only_one_of_the_bundles_splits(masked):
+@pytest.mark.parametrize("speaker", ["Client", "Person {}", "ana{}@example.org"])
+def test_a_participant_is_in_only_one_of_the_bundles_splits(speaker):
     def visit(who, number):
-        message = Message(f"Person {who}" if masked else "Client", "Hello.", "client")
-        return Session(f"{who}-{number}", "email", (message,), {} if masked else {"Patient ID": f"P{who}"})
+        meta = {"Patient ID": f"P{who}"} if speaker == "Client" else {}
+        return Session(f"{who}-{number}", "email", (Message(speaker.format(who), "Hello.", "client"),), meta)
 
     bundle = write("bundle", [visit(who, number) for who in range(10) for number in range(4)])
     splits = pd.read_csv(io.BytesIO(zipfile.ZipFile(io.BytesIO(bundle)).read("splits.csv")))

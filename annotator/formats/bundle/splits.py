@@ -7,6 +7,7 @@ from collections.abc import Mapping
 
 from annotator.formats.tables.columns import HEADINGS
 from annotator.formats.tables.spreadsheet import column_key
+from annotator.formats.values.people import names_somebody
 from annotator.formats.values.spelling import folded
 from modelsvc.corpus import Session
 
@@ -17,12 +18,13 @@ PLACEHOLDER = re.compile(r"Person \d+")
 
 
 def participant_of(session: Session) -> str:
-    """From a field such as “participant_id”, or a masked client, whose number is the same in each session."""
+    """From a field such as “participant_id”, or a client's name or placeholder. “P1” could be anybody."""
     fields = (
         value for key, value in sorted(session.meta.items()) if PARTICIPANT_FIELD.fullmatch(column_key(key))
     )
-    clients = (m.speaker for m in session.messages if m.role == "client" and PLACEHOLDER.fullmatch(m.speaker))
-    return next(filter(None, map(folded, fields)), "") or folded(next(clients, ""))
+    clients = dict.fromkeys(message.speaker for message in session.messages if message.role == "client")
+    named = (name for name in clients if PLACEHOLDER.fullmatch(name) or names_somebody(name))
+    return next(filter(None, map(folded, fields)), "") or folded(next(named, ""))
 
 
 def split_sessions(participants: Mapping[str, str], seed: int) -> dict[str, str]:

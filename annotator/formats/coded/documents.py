@@ -33,6 +33,8 @@ class Work:
     memos: list[str] = field(default_factory=list)
     ratings: dict[str, int] = field(default_factory=dict)
     assisted: bool = False
+    given_boundaries: bool = False
+    independent: bool = True
 
 
 @dataclass

@@ -9,12 +9,13 @@ from annotator.formats.coded import refi_archive
 from annotator.formats.coded.counting import RECOUNTED, likeliest_counting, recounted
 from annotator.formats.coded.documents import Document, Notices, Span
 from annotator.formats.coded.records import as_position
-from annotator.formats.coded.refi_turns import marked_turns
-from annotator.formats.coded.refi_writer import EXPORTER, KIND_VARIABLE, SKIPPED, TURNS
+from annotator.formats.coded.refi_turns import marked_turns, restore_outlines
+from annotator.formats.coded.refi_writer import CODINGS_VARIABLE, EXPORTER, KIND_VARIABLE, SKIPPED, TURNS
 from annotator.formats.coded.sessions import sessions
 from annotator.formats.coded.turns import find_turns
 from annotator.formats.containers.xml import Element
 from annotator.formats.context import coder_and_kind
+from annotator.formats.errors import located
 from annotator.formats.source import UNNAMED_CODER, Found, Source
 from modelsvc.corpus import SESSION_KINDS, CodeRoles
 
@@ -134,6 +135,8 @@ class _Reader:
                 document.work[coder_and_kind(self._user(coding, source))].labels.append(self._label(path))
         for note, memo in self._notes(source, name):
             document.work[coder_and_kind(self._user(note, source))].memos.append(memo)
+        with located(self.notices.file, None):
+            restore_outlines(document, document.meta.pop(CODINGS_VARIABLE, "[]"))
         return document
 
     def _marks(self, holder: Element, name: str) -> Iterator[Mark]:

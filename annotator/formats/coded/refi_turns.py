@@ -1,4 +1,4 @@
-"""The turns that Turnmark marked in a REFI-QDA document, which another program may have saved since."""
+"""What Turnmark recorded in a REFI-QDA document, which another program may have saved since."""
 
 from bisect import bisect_left
 from collections.abc import Sequence
@@ -6,10 +6,10 @@ from typing import Any
 
 import orjson
 
-from annotator.formats.coded.documents import Span, Turn
-from annotator.formats.coded.refi_writer import DETAILS
+from annotator.formats.coded.documents import Document, Span, Turn
+from annotator.formats.coded.refi_writer import CODINGS_VARIABLE, DETAILS
 from annotator.formats.errors import Invalid
-from annotator.formats.jsonl import MESSAGE
+from annotator.formats.jsonl import MESSAGE, from_outline
 from modelsvc.corpus import ROLES, Message
 
 
@@ -35,6 +35,18 @@ def marked_turns(
             Turn(offset, Message(speaker, text[offset:position], role, skip=skip, **_details(span.note)))
         )
     return [] if text[position:].strip() else turns
+
+
+def restore_outlines(document: Document, recorded: str) -> None:
+    """Give each coder's work its ratings, and say how it was made."""
+    try:
+        outlines = list(map(from_outline, orjson.loads(recorded)))
+    except (orjson.JSONDecodeError, Invalid, TypeError):
+        raise Invalid(f"The variable “{CODINGS_VARIABLE}” was changed. Put it back, or delete it.") from None
+    for outline in outlines:
+        if work := document.work.get((outline.coder, outline.kind)):
+            work.assisted, work.ratings = outline.assisted, dict(outline.ratings)
+            work.given_boundaries, work.independent = outline.given_boundaries, outline.independent
 
 
 def _details(note: str) -> dict[str, Any]:

@@ -11,12 +11,15 @@ import orjson
 from annotator.formats.containers.xml import xml_safe
 from annotator.formats.containers.zipping import Content, zipped_paths
 from annotator.formats.context import Context, coder_title
+from annotator.formats.jsonl import coding_outline
 from modelsvc.corpus import Coding, Message, Session
 
 # The standard knows no turns, so they are codes too, under this one. Queries by speaker then work.
 TURNS = "Speakers (Turnmark)"
 SKIPPED = "Not codable (Turnmark)"
 KIND_VARIABLE = "session_kind"
+# Ratings, and whether each coding was assisted or independent, for which the standard has no place.
+CODINGS_VARIABLE = "Codings (Turnmark)"
 DETAILS = ("start", "end", "sent", "subject")
 EXPORTER = "Turnmark"
 
@@ -111,7 +114,7 @@ class _Project:
             "Variables",
             (
                 _tag("Variable", guid=self._guid("variable", name), name=name, typeOfVariable="Text")
-                for name in dict.fromkeys((KIND_VARIABLE, *context.meta_fields))
+                for name in dict.fromkeys((KIND_VARIABLE, *context.meta_fields, CODINGS_VARIABLE))
             ),
         )
         if self.cases:
@@ -155,13 +158,15 @@ class _Project:
         return code(TURNS, ("turns",), "".join(groups)) + code(SKIPPED, ("skipped",))
 
     def _values(self, session: Session) -> str:
+        outlines = [each for each in map(coding_outline, session.codings) if each.keys() - {"coder", "kind"}]
+        recorded = {CODINGS_VARIABLE: orjson.dumps(outlines).decode()} if outlines else {}
         return "".join(
             _tag(
                 "VariableValue",
                 _tag("VariableRef", targetGUID=self._guid("variable", name))
                 + _tag("TextValue", _escaped(value)),
             )
-            for name, value in {KIND_VARIABLE: session.kind, **session.meta}.items()
+            for name, value in {KIND_VARIABLE: session.kind, **session.meta, **recorded}.items()
         )
 
     def _source(self, session: Session) -> str:

@@ -68,5 +68,8 @@ def _coding(document: Document, coder: str, kind: str, work: Work, notices: Noti
     segments = fit(document, work.spans, notices)
     notices.add(WHOLE, document.id, len(work.labels))
     labels = [f"The whole document was coded: {', '.join(work.labels)}"] if work.labels else []
-    coding = Coding(coder, segments, kind, work.assisted, "\n\n".join(work.memos + labels), work.ratings)
+    memo = "\n\n".join(work.memos + labels)
+    coding = Coding(
+        coder, segments, kind, work.assisted, memo, work.ratings, work.given_boundaries, work.independent
+    )
     return coding if coding.has_codes or document.segmented else None

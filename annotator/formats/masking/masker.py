@@ -2,13 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from annotator.formats.choices import Choices
 from annotator.formats.masking.names import Named, Names, capitalised, introduced
-from annotator.formats.masking.patterns import ID_LABEL, Hit, contact_details, id_hit, phrase_pattern
+from annotator.formats.masking.patterns import ID_LABEL, Hit, contact_details, keyed, phrase_pattern
 from annotator.formats.masking.placeholders import Placeholders
 from annotator.formats.masking.terms import EarlierTerms
 from annotator.formats.source import Found
@@ -20,10 +20,13 @@ from modelsvc.rewriting import Replacement, Rewrite, rewrite_session
 # The names of people in some texts, as a model finds them.
 NameFinder = Callable[[Sequence[str]], Iterable[str]]
 
-NAME_FIELD = re.compile(
-    r"(?i)(\w+[ _])?(name|surname)|interviewe[er]|participant|patient|client|coach|therapist"
+NAME_FIELD = re.compile(r"(?i)(\w+[ _]?)?name|interviewe[er]|participant|patient|client|coach|therapist")
+NOT_A_NAME_FIELD = re.compile(r"(?i)(file|study|site|project|group|arm|session|code|video)[ _]?name")
+# The value of such a field is masked whole, under the name of its group.
+WHOLE_FIELD = re.compile(
+    rf"(?i)(?P<Id>{ID_LABEL})"
+    r"|(?P<Address>(?:(?:home|postal|street)[ _])?address|post[ _]?code|zip(?:[ _]code)?)"
 )
-NOT_A_NAME_FIELD = re.compile(r"(?i)(file|study|site|project|group|arm|session|code|video)[ _]name")
 
 
 class Finding(NamedTuple):
@@ -62,9 +65,11 @@ class Masker:
             names = Names(self._people(found), self._correspondents if found.mail_keys else None)
         return _Pass(self, names, masks, is_mail, stored).session(session)
 
-    def without_terms(self, text: str) -> str:
-        """For text that is added to a session later."""
-        return _Pass(self, None, False, False, None).text(text)
+    def masked_fields(self, meta: Mapping[str, str]) -> Mapping[str, str]:
+        """For metadata that is added to a session later, and may name anybody who was masked before."""
+        found = Found(Session("", "", (), meta), "", None)
+        earlier = filter(self.placeholders.knew, capitalised("\n".join(meta.values())))
+        return self.masked(replace(found, people=tuple(map(Person, earlier))), ()).meta
 
     def _people(self, found: Found) -> Iterator[Person]:
         session = found.session
@@ -120,8 +125,8 @@ class _Pass:
 
     def _field(self, name: str, value: str) -> tuple[str, str]:
         """A header such as “Jo Bloggs: Interviewer” puts a name where a field's is."""
-        is_id = self.names and value and re.fullmatch(ID_LABEL, name, re.IGNORECASE)
-        placeholder = self._note(id_hit(0, len(value), value), value) if is_id else ""
+        whole = WHOLE_FIELD.fullmatch(name) if self.names and value and "@" not in value else None
+        placeholder = self._note(keyed(str(whole.lastgroup), value, 0, len(value)), value) if whole else ""
         name = Rewrite(name, self._replacements(name, any_case=True)).text
         return name, f"[{placeholder}]" if placeholder else self.text(value)
 

@@ -82,13 +82,13 @@ def contact_details(text: str) -> Iterator[Hit]:
     yield from (Hit(*match.span(), "Link", match[0].lower().removeprefix("www.")) for match in links)
     if re.search(r"\d", text):
         for match in ID.finditer(text):
-            yield id_hit(*match.span(match.lastindex or 0), text)
+            yield keyed("Id", text, *match.span(match.lastindex or 0))
         yield from (Hit(*match.span(), "Address", match[0].lower()) for match in STREET.finditer(text))
         yield from _phones(text)
 
 
-def id_hit(start: int, end: int, text: str) -> Hit:
-    return Hit(start, end, "Id", re.sub(r"\W", "", text[start:end].lower()))
+def keyed(kind: str, text: str, start: int, end: int) -> Hit:
+    return Hit(start, end, kind, re.sub(r"\W", "", text[start:end].lower()))
 
 
 def _phones(text: str) -> Iterator[Hit]:

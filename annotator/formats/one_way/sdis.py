@@ -12,11 +12,11 @@ def sdis_bytes(sessions: Sequence[tuple[str, Sequence[str]]], remarks: Iterable[
     """Each session is a name and its events' labels. A key in the comments gives each label's SDIS code."""
     codes = _codes(dict.fromkeys(label for _, labels in sessions for label in labels))
     comments = [*remarks, *(f"{code} = {label}" for label, code in codes.items() if code != label)]
-    yield _lines(
-        *(f"% {_plain(comment)}" for comment in comments), *_wrapped(["Event", *codes.values()], ";")
-    )
+    # The declaration gives the kind of data alone, as BORIS's exports for GSEQ do.
+    yield _lines(*(f"% {_plain(comment)}" for comment in comments), "Event;")
     for name, labels in sessions:
-        yield _lines("", f"<{_plain(name)}>", *_wrapped(map(codes.__getitem__, labels), "/"))
+        events = " ".join([*map(codes.__getitem__, labels), "/"])
+        yield _lines("", f"<{_plain(name)}>", *textwrap.wrap(events, 100))
 
 
 def _codes(labels: Iterable[str]) -> dict[str, str]:
@@ -40,10 +40,6 @@ def _plain(text: str) -> str:
     """ASCII on one line, without the signs that end a comment, a label or a session."""
     bare = unicodedata.normalize("NFKD", text.replace("’", "'")).encode("ascii", "ignore").decode()
     return re.sub(r"[%<>/;\x00-\x1f\x7f]", "_", bare)
-
-
-def _wrapped(words: Iterable[str], ending: str) -> list[str]:
-    return textwrap.wrap(f"{' '.join(words)} {ending}", 100)
 
 
 def _lines(*lines: str) -> bytes:

@@ -13,7 +13,7 @@ from annotator.formats.validity import check_name, check_text
 from annotator.formats.values.spelling import usual_spellings
 
 # The surest first.
-ID_HEADINGS = (*HEADINGS["session"], "id", *HEADINGS["participant"])
+ID_HEADINGS = (*HEADINGS["session"], "id", "(record|study)_?id", *HEADINGS["participant"])
 
 
 class Described(NamedTuple):

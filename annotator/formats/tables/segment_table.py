@@ -20,7 +20,7 @@ MAIN_COLUMNS = ["message", "speaker", "role", "start_time", "end_time", "coder",
 MAIN_COLUMNS += ["text", "code", "code_name", "origin", "note", "flag", "reply_message", "reply_position"]
 # What an analysis seldom needs, but an exact import does.
 LAST_COLUMNS = ["session_kind", "sent", "subject", "assisted", "given_boundaries", "memo", "text_before"]
-LAST_COLUMNS += ["text_after", "skip", "message_length", "message_count"]
+LAST_COLUMNS += ["text_after", "skip", "message_length", "message_count", "independent"]
 ESSENTIAL = {"session", "message", "speaker", "coder", "kind", "start", "end", "text"}
 # Taken for a table of utterances, that export would lose whose codes it holds, and which are proposals.
 SIDE_BY_SIDE = "same_boundaries"
@@ -53,6 +53,7 @@ def _session_rows(session: Session, names: Mapping[str, str]) -> Iterator[dict[s
         of_coding |= {RATING + scale: rating for scale, rating in coding.ratings.items()}
         of_coding["assisted"] = "yes" if coding.assisted else ""
         of_coding["given_boundaries"] = "yes" if coding.given_boundaries else ""
+        of_coding["independent"] = "" if coding.independent else "no"
         for number, segments in enumerate(by_message(coding.segments, len(session.messages))):
             message = session.messages[number]
             of_message = of_coding | _message_cells(number, message)
@@ -205,6 +206,7 @@ def _coding(coding: Coding, rows: Sequence[Row]) -> Coding:
         coding,
         assisted=yes_or_no("assisted", _shared(rows, "assisted")),
         given_boundaries=yes_or_no("given_boundaries", _shared(rows, "given_boundaries")),
+        independent=yes_or_no("independent", _shared(rows, "independent") or "yes"),
         memo=_shared(rows, "memo"),
         ratings={scale: whole_number(scale, cell) for scale, cell in _prefixed(rows, RATING).items()},
     )

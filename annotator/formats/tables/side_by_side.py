@@ -57,9 +57,10 @@ def _rows(session: Session) -> Iterator[dict[str, Any]]:
         for coding, (segment, number) in zip(session.codings, piece.held_by, strict=True):
             title = coder_title(coding.coder, coding.kind)
             row[CODE + title], row[SEGMENT + title] = segment.code, number
-            if coding.kind in COMPARED_KINDS and segment.code is not None:
+            is_compared = coding.kind in COMPARED_KINDS and coding.independent
+            if is_compared and segment.code is not None:
                 codes.append(segment.code)
-            if coding.kind in COMPARED_KINDS and not coding.given_boundaries:
+            if is_compared and not coding.given_boundaries:
                 spans.append((segment.start, segment.end))
         yield row | {"same_code": _same(codes), "same_boundaries": _same(spans)}
 

@@ -11,6 +11,7 @@ import orjson
 from annotator.formats.containers.xml import xml_safe
 from annotator.formats.containers.zipping import zipped
 from annotator.formats.context import Context, coder_title
+from annotator.formats.jsonl import coding_outline
 from annotator.formats.transcripts.tiers import Interval, Tier
 from modelsvc.corpus import Coding, Message, Segment, Session, Span
 
@@ -57,7 +58,7 @@ def write_zip(
 
 def flat(text: str) -> str:
     """The text on one line, as an annotation holds it, with every character in its place."""
-    return re.sub(r"\s", " ", xml_safe(text))
+    return text if text.isprintable() else re.sub(r"[^\S ]", " ", xml_safe(text))
 
 
 def shown(text: str) -> str:
@@ -130,12 +131,12 @@ def _present(**fields: object) -> dict[str, object]:
 
 def _message_record(message: Message, span: Span) -> dict[str, object]:
     """No words are recorded, so that any that are erased from a tier are gone from the file."""
-    level = flat(message.text)
+    text, level = message.text, flat(message.text)
     return _present(
         speaker=message.speaker,
         span=span,
         margins=(len(level) - len(level.lstrip()), len(level.strip()), len(level)),
-        hidden=[(at, real) for at, real in enumerate(message.text) if real != level[at]],
+        hidden=[] if level == text else [(at, real) for at, real in enumerate(text) if real != level[at]],
         role=message.role,
         start=message.start,
         end=message.end,
@@ -163,20 +164,12 @@ def _add_coding(
         for tier, text in zip(tiers[message.speaker], texts, strict=True):
             if text:
                 tier.intervals.append(Interval((start + first) / 1000, (start + last) / 1000, shown(text)))
-    return _present(
-        coder=coding.coder,
-        kind=coding.kind,
-        assisted=coding.assisted,
-        given_boundaries=coding.given_boundaries,
-        ratings=dict(coding.ratings),
-        tiers={speakers[speaker].name: [tier.name for tier in own] for speaker, own in tiers.items()},
-    )
+    names = {speakers[speaker].name: [tier.name for tier in own] for speaker, own in tiers.items()}
+    return coding_outline(coding) | {"tiers": names}
 
 
 def _share(message: Message, segment: Segment, duration: int) -> Span:
     """The part of the turn's time that the segment takes, with the white space after it."""
     text = message.text
-    after = NEXT_WORD.search(text, segment.end)
-    return duration * segment.start // len(text), duration * (after.start() if after else len(text)) // len(
-        text
-    )
+    end = after.start() if (after := NEXT_WORD.search(text, segment.end)) else len(text)
+    return duration * segment.start // len(text), duration * end // len(text)

@@ -11,6 +11,7 @@ import orjson
 from annotator.formats import limits
 from annotator.formats.containers.json_values import Shape, pair
 from annotator.formats.errors import Invalid, located, quoted
+from annotator.formats.jsonl import from_outline
 from annotator.formats.source import Found, Source
 from annotator.formats.transcripts.tier_export import ABOUT_TIMES, NEXT_WORD, RECORD, flat
 from annotator.formats.transcripts.tiers import Interval, Tier, label_at
@@ -41,16 +42,6 @@ MESSAGE = Shape(
     subject=TEXT,
     skip=LIST,
 )
-CODING = Shape(
-    "coding",
-    {"coder", "kind", "assisted", "given_boundaries", "ratings", "tiers"},
-    coder=TEXT,
-    kind=TEXT,
-    assisted=(bool,),
-    given_boundaries=(bool,),
-    ratings=OBJECT,
-    tiers=OBJECT,
-)
 AS_RECORDED = ("speaker", "role", "start", "end", "sent", "subject")
 DAMAGED = (
     f"The “{RECORD}” is damaged. Export the file again, or remove the record to import the speech alone."
@@ -65,24 +56,21 @@ def from_record(source: Source, tiers: Sequence[Tier], record_text: str) -> Foun
     with located(source.name, None):
         try:
             record = SESSION.fields(orjson.loads(record_text))
-            codings = [CODING.fields(coding) for coding in record["codings"]]
-            _require(str, record["meta"], record["speakers"])
-            _require(int, *(coding["ratings"] for coding in codings))
+            codings = record["codings"]
+            if not all(
+                type(text) is str for text in (*record["meta"].values(), *record["speakers"].values())
+            ):
+                raise TypeError
             turns = _turns(record, by_name)
             coded = tuple(_coding(coding, turns, by_name) for coding in codings)
             known = {name for coding in codings for names in coding["tiers"].values() for name in names}
-        except (ValueError, TypeError, LookupError, OverflowError):
+        except (ValueError, TypeError, LookupError, OverflowError, AttributeError):
             raise Invalid(DAMAGED) from None
     known |= {RECORD, ABOUT_TIMES, *record["speakers"]}
     added = ", ".join(quoted(tier.name) for tier in tiers if tier.intervals and tier.name not in known)
     notices = (f"{source.name}: these tiers were added after the export, and were left out: {added}.",)
     session = Session(record["id"], record["kind"], tuple(turn[0] for turn in turns), record["meta"], coded)
     return Found(session, source.name, None, notices if added else ())
-
-
-def _require(kind: type, *mappings: Mapping[str, object]) -> None:
-    if any(type(value) is not kind for mapping in mappings for value in mapping.values()):
-        raise TypeError
 
 
 def _tier(tiers: Mapping[str, Tier], name: str) -> Tier:
@@ -145,8 +133,8 @@ def _coding(fields: dict[str, Any], turns: Sequence[Turn], tiers: Mapping[str, T
         )
     ]
     segments.sort(key=lambda segment: (segment.message, segment.start))
-    settings = {name: value for name, value in fields.items() if name != "tiers"}
-    return Coding(segments=tuple(segments), **settings)
+    outline = from_outline({name: value for name, value in fields.items() if name != "tiers"})
+    return replace(outline, segments=tuple(segments))
 
 
 def _segments(messages: Mapping[int, Message], words: Tier, codes: Tier) -> Iterator[Segment]:

@@ -16,6 +16,13 @@ CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen"
 # Deleted words, tab stops, and text boxes, in which Teams puts each speaker's initials.
 # Of a choice and its fallback, only the fallback gives an emoji as text.
 UNREAD = {"del", "moveFrom", "pPr", "rPr", "drawing", "pict", "Choice", "rt"}
+ASIDES = {
+    "commentReference": "comments",
+    "footnoteReference": "footnotes",
+    "endnoteReference": "endnotes",
+    "txbxContent": "text boxes",
+}
+LONGEST_INITIALS = 3
 
 
 def document_name(source: Source) -> str | None:
@@ -23,6 +30,7 @@ def document_name(source: Source) -> str | None:
 
 
 def blocks(source: Source) -> list[str | Table]:
+    """Notes on the source what else the document holds."""
     name = document_name(source)
     if name is None:
         raise source.error(
@@ -34,10 +42,16 @@ def blocks(source: Source) -> list[str | Table]:
             data = read_part(source, archive, archive.getinfo(name))
     except DAMAGE:
         raise source.error("The document is damaged. Open it in Word, and save it again.") from None
-    return [
-        _text(block) if block.tag == "p" else _table(block)
-        for block in _outermost(parse_xml(source.name, data), {"p", "tbl"})
-    ]
+    root = parse_xml(source.name, data)
+    if unread := sorted({ASIDES[each.tag] for each in root.iter() if _is_aside(each)}):
+        source.notices.append(f"{source.name}: its {' and '.join(unread)} were left out.")
+    return [_text(block) if block.tag == "p" else _table(block) for block in _outermost(root, {"p", "tbl"})]
+
+
+def _is_aside(element: Element) -> bool:
+    if element.tag == "txbxContent":
+        return len(_text(element)) > LONGEST_INITIALS
+    return element.tag in ASIDES
 
 
 def _outermost(parent: Element, tags: set[str]) -> Iterator[Element]:

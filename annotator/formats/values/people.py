@@ -19,7 +19,7 @@ int inv list ltd madam mail mailbox male man me mom mother mum my news newslette
 notifications of office on one org other others par parent partner person portal program programme project
 reception reply research sales sender service services some someone son speaker spk spouse staff student
 study subject support system teacher team test the there to trial unidentified university unknown user
-via voice wellness wife woman you your"""
+via voice wellness wife woman you your yes true false none"""
 # “P01”, “INV” and “spk_2” are already anonymous.
 CODED_LABEL = re.compile(r"[A-Z]{1,3}|[A-Za-z]{0,5}[ _-]?\d+\w?")
 NOT_NAMES = frozenset(f"{TITLES} {PARTICLES} {GENERIC}".split()) | ROLE_OF_WORD.keys()

@@ -74,7 +74,8 @@ class Command(base.Command):
                 project.lock()
                 masked_terms.follow(project, staging.choices)
             results: list[object] = [imported] if imported else []
-            results += [metadata.add_sheet(project, *file) for file in _opened([sheet] if sheet else [])]
+            for file in _opened([sheet] if sheet else []):
+                results.append(metadata.add_sheet(project, *file, masks_people=options["mask"] != "none"))
             # Checked with the sessions, but copied afterwards: gigabytes must not hold the database's lock.
             attached = recordings.attach_by_name(project, sounds, storing=False) if sounds else None
             transaction.set_rollback(options["preview"])

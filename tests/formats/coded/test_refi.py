@@ -90,10 +90,9 @@ def test_entities_are_refused():
 def as_refi_holds(session):
     messages = tuple(replace(message, text=message.text.replace("\r", " ")) for message in session.messages)
     codings = tuple(
-        Coding(
-            coding.coder,
-            tuple(replace(segment, origin=None, flag=False, reply_to=None) for segment in coding.segments),
-            coding.kind,
+        replace(
+            coding,
+            segments=tuple(replace(each, origin=None, flag=False, reply_to=None) for each in coding.segments),
             memo=coding.memo.lstrip("\ufeff"),
         )
         for coding in session.codings

@@ -1,7 +1,10 @@
 """The layouts of meeting programs and transcribers, in text and in Word."""
 
+import io
+
 import pytest
 
+from annotator.formats.reading import Reading
 from tests.formats.files import coded, notices, read, refusal, said, zipped
 from tests.formats.transcripts.examples import docx, paragraph, table, times
 
@@ -190,3 +193,24 @@ def test_a_time_of_day_on_its_own_line_may_be_an_answer():
     (session,) = read("a.txt", text)
     assert [words for _, words in said(session)[1:]] == ["7:30", "And to bed?", "At about 10:30"]
     assert set(times(session)) == {(None, None)}
+
+
+@pytest.mark.parametrize(
+    ("mark", "named"),
+    [
+        ("<w:commentReference/>", "comments"),
+        ("<w:footnoteReference/>", "footnotes"),
+        (
+            f"<w:pict><w:txbxContent>{paragraph('She points at the jar.')}</w:txbxContent></w:pict>",
+            "text boxes",
+        ),
+        (f"<w:pict><w:txbxContent>{paragraph('JL')}</w:txbxContent></w:pict>", ""),
+    ],
+)
+def test_what_is_not_read_of_a_word_document_is_reported(mark, named):
+    reading = Reading()
+    data = docx(f"<w:p><w:r><w:t>Coach: Well?</w:t>{mark}</w:r></w:p>", "Client: Yes.")
+    assert [said(found.session)[0] for found in reading.sessions([("a.docx", io.BytesIO(data))])] == [
+        ("Coach", "Well?")
+    ]
+    assert list(reading.notices) == [f"a.docx: its {named} were left out."] * bool(named)
