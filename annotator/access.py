@@ -102,7 +102,7 @@ def blind_sessions(member: Member) -> QuerySet[Session]:
     kinds = (Coding.Kind.CODING, Coding.Kind.PRACTICE)
     blind = Q(pk__in=member.assignments.filter(kind__in=kinds).values("session"))
     if member.can_review and member.also_codes:
-        blind |= Q(pk__in=worklist.open_to(member).filter(in_sample=True).values("pk"))
+        blind |= Q(pk__in=worklist.sample_open_to(member).values("pk"))
     return Session.objects.filter(blind)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from django.db.models import Exists, F, OuterRef, QuerySet
+from django.db.models import F, Q, QuerySet
 
 from annotator.models import Code, Coding, Disagreement, Job, Project
 from annotator.queries import corpus
@@ -30,12 +30,10 @@ def disagreements(codings: QuerySet[Coding], codes: ProjectCodes) -> QuerySet[Di
 
     One lapses when its coding is resubmitted or adjudicated, its text is rewritten or its codes are merged.
     """
-    settled = corpus.current_snapshots([Coding.Kind.ADJUDICATION]).filter(
-        coding__session=OuterRef("snapshot__coding__session")
-    )
+    settled = Coding.objects.filter(kind=Coding.Kind.ADJUDICATION, submitted__isnull=False)
+    superseded = Q(session__in=settled.values("session")) & ~Q(kind=Coding.Kind.ADJUDICATION)
     rows = Disagreement.objects.filter(
-        ~Exists(settled.exclude(pk=OuterRef("snapshot"))),
-        snapshot__coding__in=codings,
+        snapshot__coding__in=codings.exclude(superseded),
         snapshot__current=True,
         revision=F("snapshot__coding__session__revision"),
         proposed__retired=False,

@@ -4,6 +4,7 @@ from typing import Any
 
 from django.db.models import Case, Count, Exists, F, OuterRef, Q, QuerySet, Subquery, When
 from django.db.models.functions import Coalesce
+from django.db.models.lookups import LessThan
 
 from annotator.models import Assignment, Coding, Edit, Member, Project, Role, Session, Snapshot
 from annotator.queries.corpus import has_snapshot
@@ -111,6 +112,18 @@ def wants_independence() -> Q:
 def open_to(member: Member) -> QuerySet[Session]:
     """Sessions with a place that the member could be given."""
     return short_of_coders(member.project).filter(~has_seen(member))
+
+
+def sample_open_to(member: Member) -> QuerySet[Session]:
+    """The sample's part of `open_to`, in half the time, since each of the member's pages asks."""
+    sample = Session.objects.filter(project=member.project_id, in_sample=True, reference=None)
+    if not has_sample(member.project):
+        return sample.none()
+    settled = Q(member=member, kind=Kind.CODING) | Q(kind=Kind.ADJUDICATION)
+    closed = Coding.objects.filter(settled, session=OuterRef("pk"), submitted__isnull=False)
+    taken = _people(finished_codings().filter(independent=True)) + _people(open_assignments())
+    unseen = ~Q(pk__in=member.unblindings.values("session"))
+    return sample.filter(unseen, LessThan(taken, 2), ~Exists(closed))
 
 
 def is_unblinded(member: Member, session_id: int) -> bool:

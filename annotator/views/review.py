@@ -63,7 +63,7 @@ def index(request: HttpRequest, member: Member) -> HttpResponse:
         "review/index.html",
         job=job,
         since=freshness.submitted(member.project).filter(created__gt=job.created).count() if job else 0,
-        has_any=rows.exists(),
+        has_any=bool(listed["shown"]) or rows.exists(),
         **listed,
         entries=review.entries(list(listed["shown"]), codes),
     )
