@@ -13,6 +13,7 @@
  * @property {boolean} [cuts] Not where the boundaries were fixed in a first pass.
  * @property {boolean} [repeats] Holding the key repeats it. Holding Enter must not accept a page unread.
  */
+import { merge, nudge } from "./boundaries.js";
 import { recode, update } from "./model/edits.js";
 import { likeliestCodes } from "./model/suggestions.js";
 import { pickReply, placeSplit } from "./modes.js";
@@ -21,6 +22,7 @@ import { openHelp } from "./tools/help.js";
 import { openMemo, openNote } from "./tools/notes.js";
 import { openPalette } from "./tools/palette.js";
 import { player } from "./tools/player.js";
+import { acceptScreenful } from "./tools/screenful.js";
 import { setAside } from "./tools/skips.js";
 import { openSubmit } from "./tools/submit.js";
 import { say, toast } from "./view/voice.js";
@@ -47,12 +49,12 @@ const likeliest = (rank) => (editor, spot) => {
 };
 
 /** Move a segment's end, or its start if it closes its turn. @param {1 | -1} direction @returns {Command["run"]} */
-const nudge = (direction) => (editor, spot) => {
+const nudgeNearest = (direction) => (editor, spot) => {
   const { conversation } = editor;
   const hasNext = conversation
     .passage(spot.message)
     .touchesPrevious(conversation.segments(spot.message), spot.index + 1);
-  editor.nudge(spot, hasNext ? 1 : 0, direction);
+  nudge(editor, spot, hasNext ? 1 : 0, direction);
 };
 
 /** Go round the session to a doubtful or uncoded segment, or failing that an unreviewed one. @param {1 | -1} direction @returns {Command["run"]} */
@@ -68,6 +70,7 @@ const nextInNeed = (direction) => (editor, spot) => {
 /** @type {Record<string, Command>} */
 export const COMMANDS = {
   accept: coding("Accept, and move on", ["Enter"], (editor, spot) => editor.accept(spot)),
+  acceptScreenful: coding("Accept all on the screen, and scroll on", ["Shift+Enter"], acceptScreenful),
   first: giving("Likeliest code, or first side", ["1"], likeliest(0)),
   second: giving("Second likeliest, or second side", ["2"], likeliest(1)),
   third: giving("Third likeliest, or third side", ["3"], likeliest(2)),
@@ -79,22 +82,22 @@ export const COMMANDS = {
   redo: coding("Redo", ["Mod+Shift+Z", "Mod+Y"], (editor) => editor.revert("redoable"), { repeats: true }),
 
   split: cutting("Split, at the likeliest place first", ["/"], placeSplit),
-  mergeUp: cutting("Merge with the segment above", ["Backspace"], (editor, spot) => editor.merge(spot, 0)),
+  mergeUp: cutting("Merge with the segment above", ["Backspace"], (editor, spot) => merge(editor, spot, 0)),
   mergeDown: cutting("Merge with the segment below", ["Delete", "Shift+Backspace"], (editor, spot) =>
-    editor.merge(spot, 1),
+    merge(editor, spot, 1),
   ),
-  earlier: cutting("Move the boundary a word earlier", [","], nudge(-1), { repeats: true }),
-  later: cutting("Move the boundary a word later", ["."], nudge(1), { repeats: true }),
+  earlier: cutting("Move the boundary a word earlier", [","], nudgeNearest(-1), { repeats: true }),
+  later: cutting("Move the boundary a word later", ["."], nudgeNearest(1), { repeats: true }),
   startEarlier: cutting(
     "Start a word earlier",
     ["Shift+ArrowLeft"],
-    (editor, spot) => editor.nudge(spot, 0, -1),
+    (editor, spot) => nudge(editor, spot, 0, -1),
     { repeats: true },
   ),
   startLater: cutting(
     "Start a word later",
     ["Shift+ArrowRight"],
-    (editor, spot) => editor.nudge(spot, 0, 1),
+    (editor, spot) => nudge(editor, spot, 0, 1),
     { repeats: true },
   ),
   setAside: cutting("Set aside as quoted text or signature", ["Shift+Q"], setAside),

@@ -27,6 +27,8 @@ export class Editor {
   mode = null;
   /** When the coder last gave a command. */
   lastCommand = -Infinity;
+  /** Whether the coder is clicking on the text, which must then not scroll away under the mouse. */
+  pointing = false;
   /** The selection, as a position so that it outlasts edits. */
   place = { message: -1, position: 0 };
   /** Keeps an open dialog's text as the draft has it, which another tab may have changed. */
@@ -131,14 +133,16 @@ export class Editor {
 
   /** @param {Spot} spot */
   accept(spot) {
-    this.apply(spot, edits.accept);
+    const reshaped = this.conversation.isReshaped(spot.message, spot.segment);
+    this.apply(spot, (segments, index) => edits.accept(segments, index, reshaped));
     say(this.conversation.isUncoded(spot.message, spot.segment) ? "Left without a code." : "Accepted.");
     this.#moveOn(spot);
   }
 
   /** @param {Spot} spot @param {Code} code */
   recode(spot, code) {
-    this.apply(spot, (segments, index) => edits.recode(segments, index, code.id));
+    const reshaped = this.conversation.isReshaped(spot.message, spot.segment);
+    this.apply(spot, (segments, index) => edits.recode(segments, index, code.id, reshaped));
     say(`Coded ${codeName(code)}.`);
     this.#moveOn(spot);
   }
@@ -162,7 +166,7 @@ export class Editor {
   /** @param {Spot} spot */
   #moveOn(spot) {
     const next = this.conversation.after(spot);
-    this.select(next ?? this.conversation.at(spot.message, spot.start));
+    this.select(next ?? this.conversation.at(spot.message, spot.start), !this.pointing);
     if (next) return;
     const { open } = this.conversation.tally();
     toast(
@@ -170,50 +174,6 @@ export class Editor {
         ? `That was the last one. ${open} still open: press → to go there.`
         : "All done. You can submit now.",
     );
-  }
-
-  /** @param {Spot} spot @param {number} position */
-  split(spot, position) {
-    const passage = this.conversation.passage(spot.message);
-    this.sheet.hideCaret();
-    if (this.apply(spot, (segments, index) => edits.split(passage, segments, index, position))) say("Split.");
-    this.select(this.conversation.at(spot.message, spot.start), false);
-  }
-
-  /** Join a segment to the one before it (0) or after it (1). @param {Spot} spot @param {0 | 1} side */
-  merge(spot, side) {
-    const passage = this.conversation.passage(spot.message);
-    if (!this.apply(spot, (segments, index) => edits.merge(passage, segments, index + side, spot.message))) {
-      return toast(
-        `There is no segment just ${side ? "after" : "before"} this one in the same ${this.#unit}.`,
-      );
-    }
-    say("Merged.");
-    this.select(this.spot);
-  }
-
-  /** Move a segment's start. @param {Spot} spot @param {number} start @param {number} selected The index to select. */
-  moveStart(spot, start, selected) {
-    const passage = this.conversation.passage(spot.message);
-    this.apply(spot, (segments, index) =>
-      edits.moveStart(passage, segments, index, start, spot.message, selected),
-    );
-    this.select(this.conversation.spot(spot.message, selected), false);
-  }
-
-  /** Move a segment's start (0) or end (1) by a word. @param {Spot} spot @param {0 | 1} side @param {1 | -1} direction */
-  nudge({ message, index }, side, direction) {
-    const passage = this.conversation.passage(message);
-    const segments = this.draft.segments(message);
-    if (!passage.touchesPrevious(segments, index + side)) {
-      return toast(`This boundary is the edge of the ${this.#unit}'s text, so it cannot move.`);
-    }
-    const spot = this.conversation.spot(message, index + side);
-    const words = edits.possibleStarts(passage, segments, spot.index);
-    const word =
-      direction > 0 ? words.find((at) => at > spot.start) : words.findLast((at) => at < spot.start);
-    if (word === undefined) toast("Each segment needs a word. To remove the boundary, merge the two.");
-    else this.moveStart(spot, word, index);
   }
 
   /** @param {"undoable" | "redoable"} stack */
@@ -236,9 +196,5 @@ export class Editor {
     this.select(
       this.conversation.spot(message, Math.max(0, Math.min(first - Number(boundary), segments.length - 1))),
     );
-  }
-
-  get #unit() {
-    return this.conversation.isEmail ? "email" : "turn";
   }
 }

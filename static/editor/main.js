@@ -8,6 +8,7 @@ import { player } from "./tools/player.js";
 import { openTour } from "./tools/tour.js";
 import { byId } from "./view/dom.js";
 import { watchPointer } from "./view/pointer.js";
+import { watchShortcuts } from "./view/shortcuts.js";
 import { showSaving } from "./view/status.js";
 
 /** @type {CodingDocument} */
@@ -66,6 +67,7 @@ byId("revise").addEventListener("click", () => {
 });
 watchInput(editor);
 watchPointer(editor);
+if (!doc.comparison) watchShortcuts(editor);
 if (doc.editable) keepSaving();
 editor.select(openingSpot());
 editor.refresh();

@@ -1,6 +1,7 @@
 // Detours from coding in which the arrows choose something: where to split, and what a segment replies to.
 /** @import {Editor} from "./editor.js" */
 /** @import {Spot} from "./types.js" */
+import { split } from "./boundaries.js";
 import { update } from "./model/edits.js";
 import { likeliestSplits } from "./model/suggestions.js";
 import { quote } from "./view/labels.js";
@@ -29,16 +30,16 @@ export function placeSplit(editor, spot) {
   const earlier = () => show(words.findLast((word) => word < position));
   const rightToLeft = sheet.stretchAt(spot.message, spot.start)?.text.matches(":dir(rtl)");
 
-  function split() {
+  function cut() {
     editor.setMode(null);
-    editor.split(spot, position);
+    split(editor, spot, position);
   }
 
   editor.setMode({
     name: "split",
-    beforeCoding: split,
+    beforeCoding: cut,
     keys: {
-      Enter: split,
+      Enter: cut,
       "/": jump(1),
       ArrowDown: jump(1),
       ArrowUp: jump(-1),

@@ -57,8 +57,19 @@ test("giving the proposed code confirms it, and giving another changes it", () =
   assert.equal(edits.accept(edits.recode(three, 0, 2), 0)[0].origin, "changed");
 });
 
-test("the second half of a split has to be coded", () => {
+test("the second half of a split has to be coded, or reviewed", () => {
   assert.deepEqual(edits.split(passage, three, 0, 7)[1], { start: 7, code: null, origin: "changed" });
+  const halves = edits.split(passage, edits.accept(three, 0), 0, 7, true);
+  assert.deepEqual(halves[1], proposed(7, 1));
+  assert.equal(edits.accept(halves, 1, true)[1].origin, "changed");
+});
+
+test("a merge keeps a reviewed code, or else the longer segment's", () => {
+  const kept = (segments) => edits.merge(passage, segments, 1, 0)[0].code;
+  const [shortFirst, longFirst] = [three.with(1, proposed(5, 2)), three.with(1, proposed(18, 2))];
+  assert.deepEqual([shortFirst, longFirst].map(kept), [2, 1]);
+  assert.deepEqual([edits.accept(shortFirst, 0), edits.accept(longFirst, 1)].map(kept), [1, 2]);
+  assert.equal(kept(edits.recode(longFirst, 0, null)), 2);
 });
 
 test("nothing merges or moves across skipped text", () => {

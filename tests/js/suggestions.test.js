@@ -71,6 +71,21 @@ test("a segment that has been cut or joined keeps the proposed codes, without th
   assert.deepEqual(offered(conversation([proposed(0, 3)], hints), 0)[0], ["CR", undefined]);
 });
 
+test("a joined segment is offered the codes of most of its words", () => {
+  const hints = { codes: { 0: [[3, 0.9]], 6: [[4, 0.7]] }, splits: [] };
+  const codesOf = (talk) => offered(talk, 0).map(([short]) => short);
+  assert.deepEqual(codesOf(conversation([proposed(0, 3)], hints)).slice(0, 2), ["Q", "CR"]);
+});
+
+test("a proposed code is doubtful once its boundaries have changed", () => {
+  const hints = { codes: { 0: [[3, 0.9]], 16: [[3, 0.9]], 31: [[4, 0.9]] }, splits: [] };
+  const talk = conversation([proposed(0, 3), proposed(20, 3), proposed(31, 4)], hints);
+  assert.deepEqual(
+    talk.segments(0).map((segment) => talk.state(0, segment)),
+    ["doubtful", "doubtful", "proposed"],
+  );
+});
+
 test("a chance is never shown as certain or impossible", () => {
   assert.deepEqual([0.001, 0.456, 0.994, 1].map(percentage), ["<1%", "46%", "99%", ">99%"]);
 });

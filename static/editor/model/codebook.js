@@ -10,6 +10,16 @@ export function codeName(code) {
   return code.name || code.code;
 }
 
+/** Whether a code's own form is one to show, and not a long identifier. @param {Code} code */
+export function hasShortForm({ code }) {
+  return code.length <= 8;
+}
+
+/** @param {Code} code */
+export function shortName(code) {
+  return hasShortForm(code) ? code.code : codeName(code);
+}
+
 export class Codebook {
   /** @type {Map<string, Code[]>} */
   #byRole = new Map();

@@ -10,6 +10,8 @@ const COUNTS = /** @type {(keyof typeof NOTHING)[]} */ (Object.keys(NOTHING));
 export class Conversation {
   /** @type {Passage[]} */
   #passages = [];
+  /** Where the model's coded segments start, in each message. @type {number[][]} */
+  #proposedStarts = [];
   #coded;
   #tally = { ...NOTHING };
   /** Each message's part of the tally. @type {(typeof NOTHING)[]} */
@@ -98,10 +100,29 @@ export class Conversation {
     return this.needsReview(message) && (segment.origin === "proposed" || this.isUncoded(message, segment));
   }
 
+  /** @param {number} message */
+  proposedStarts(message) {
+    return (this.#proposedStarts[message] ??= Object.keys(this.hints?.[message]?.codes ?? {}).map(Number));
+  }
+
+  /** @param {number} message */
+  hasProposedCodes(message) {
+    return this.proposedStarts(message).length > 0;
+  }
+
+  /** Whether a segment's words are no longer those that the model gave a code. @param {number} message @param {Segment} segment */
+  isReshaped(message, { start }) {
+    const [starts, segments] = [this.proposedStarts(message), this.segments(message)];
+    const next = countWhile(starts.length, (i) => starts[i] <= start);
+    const end = segments[countWhile(segments.length, (i) => segments[i].start <= start)]?.start;
+    return next > 0 && (starts[next - 1] !== start || starts[next] !== end);
+  }
+
   /** @param {number} message @param {Segment} segment */
-  #isDoubtful(message, { origin, start }) {
-    const best = this.hints?.[message]?.codes[start]?.[0]?.[1] ?? 1;
-    return this.#coded[message] && origin === "proposed" && best < DOUBTFUL_BELOW;
+  #isDoubtful(message, segment) {
+    if (!this.#coded[message] || segment.origin !== "proposed") return false;
+    const best = this.hints?.[message]?.codes[segment.start]?.[0]?.[1] ?? 1;
+    return best < DOUBTFUL_BELOW || this.isReshaped(message, segment);
   }
 
   /** The one word that says how far a segment has got. @param {number} message @param {Segment} segment @returns {string} */

@@ -54,39 +54,48 @@ export function update(segments, index, changes) {
   return sameSegment(segment, segments[index]) ? segments : segments.with(index, segment);
 }
 
-/** @param {Segment[]} segments @param {number} index */
-export function accept(segments, index) {
-  return segments[index].origin === "proposed" ? update(segments, index, { origin: "confirmed" }) : segments;
+/** @param {Segment[]} segments @param {number} index @param {boolean} [reshaped] Its boundaries are the coder's. */
+export function accept(segments, index, reshaped = false) {
+  if (segments[index].origin !== "proposed") return segments;
+  return update(segments, index, { origin: reshaped ? "changed" : "confirmed" });
 }
 
-/** @param {Segment[]} segments @param {number} index @param {number | null} code */
-export function recode(segments, index, code) {
+/** @param {Segment[]} segments @param {number} index @param {number | null} code @param {boolean} [reshaped] */
+export function recode(segments, index, code, reshaped = false) {
   return segments[index].code === code
-    ? accept(segments, index)
+    ? accept(segments, index, reshaped)
     : update(segments, index, { code, origin: "changed" });
 }
 
 /**
- * The second half has no code, so that it cannot pass as reviewed under a code meant for the first.
+ * The second half is left to review, so that it cannot pass under a code meant for the first.
  * @param {Passage} passage @param {Segment[]} segments @param {number} index @param {number} position
+ * @param {boolean} [suggest] Propose that code for it, in place of none.
  */
-export function split(passage, segments, index, position) {
+export function split(passage, segments, index, position, suggest = false) {
   const inside = position > segments[index].start && position < passage.end(segments, index);
   if (!inside || passage.trimBack(position + 1) <= position) return segments;
   const first = amended(segments[index], { origin: "changed" });
-  return segments.toSpliced(index, 1, first, { start: position, code: null, origin: "changed" });
+  const code = suggest ? first.code : null;
+  const origin = code === null ? "changed" : "proposed";
+  return segments.toSpliced(index, 1, first, { start: position, code, origin });
 }
 
 /**
  * Join a segment to the one before it, keeping the notes and flags of both.
+ * A code that was reviewed outweighs one that was not, and then the longer segment's code wins.
  * @param {Passage} passage @param {Segment[]} segments @param {number} index
  * @param {number} message The index of the message, to which a reply may point.
  */
 export function merge(passage, segments, index, message) {
   if (!passage.touchesPrevious(segments, index)) return segments;
   const [first, second] = [segments[index - 1], segments[index]];
+  const trust = (/** @type {Segment} */ { code, origin }) =>
+    code === null ? 0 : origin === "proposed" ? 1 : 2;
+  const longer =
+    passage.end(segments, index) - second.start - (passage.end(segments, index - 1) - first.start);
   const joined = amended(first, {
-    code: first.code ?? second.code,
+    code: (trust(second) - trust(first) || longer) > 0 ? second.code : first.code,
     origin: "changed",
     note: [first.note, second.note].filter(Boolean).join("\n"),
     flag: first.flag || second.flag,

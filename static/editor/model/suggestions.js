@@ -7,31 +7,40 @@ const BREAKS = [/(?:[.?!…。？！؟।]["'”’)」]*\s*|\n\s*\n\s*)$/, /(?:
 const JOINING_WORD = /^(?:and|but|so|because|or)\b/i;
 
 /**
- * @param {Conversation} conversation @param {Spot} spot
+ * @param {Conversation} conversation @param {Spot} spot @param {number} [count]
  * @returns {{code: Code, probability?: number}[]}
  */
-export function likeliestCodes(conversation, { message, index, start }) {
+export function likeliestCodes(conversation, spot, count = SHOWN) {
   const { codebook } = conversation;
-  const { role } = conversation.messages[message];
+  const { role } = conversation.messages[spot.message];
   const allowed = codebook.forRole(role);
-  const hints = conversation.hints?.[message]?.codes ?? {};
-  const starts = Object.keys(hints).map(Number);
-  const source = starts.findLast((hinted) => hinted <= start);
   // A segment that has been cut or joined borrows the proposed codes, but their chances were about other words.
-  const asProposed =
-    source === start &&
-    starts.find((hinted) => hinted > start) === conversation.segments(message)[index + 1]?.start;
+  const reshaped = conversation.isReshaped(spot.message, spot.segment);
   /** @type {Map<Code, number | undefined>} */
   const chosen = new Map();
-  for (const [id, probability] of source === undefined ? [] : hints[source]) {
+  for (const [id, probability] of proposedCodes(conversation, spot)) {
     const code = codebook.get(id);
-    if (code && allowed.includes(code) && !chosen.has(code))
-      chosen.set(code, asProposed ? probability : undefined);
+    if (code && allowed.includes(code)) chosen.set(code, reshaped ? undefined : probability);
   }
-  if (chosen.size < Math.min(SHOWN, allowed.length)) {
+  if (chosen.size < Math.min(count, allowed.length)) {
     for (const code of mostUsed(conversation, role)) if (!chosen.has(code)) chosen.set(code, undefined);
   }
-  return Array.from(chosen, ([code, probability]) => ({ code, probability })).slice(0, SHOWN);
+  return Array.from(chosen, ([code, probability]) => ({ code, probability })).slice(0, count);
+}
+
+/** The model's chances for a segment's words, best first. Each proposed segment counts for its share of them.
+ * @param {Conversation} conversation @param {Spot} spot */
+function proposedCodes(conversation, { message, start, end }) {
+  const starts = conversation.proposedStarts(message);
+  /** @type {Map<number, number>} */
+  const chances = new Map();
+  starts.forEach((from, i) => {
+    const share = (Math.min(end, starts[i + 1] ?? end) - Math.max(start, from)) / (end - start);
+    if (share <= 0) return;
+    for (const [id, chance] of conversation.hints?.[message]?.codes[from] ?? [])
+      chances.set(id, (chances.get(id) ?? 0) + share * chance);
+  });
+  return [...chances].sort((a, b) => b[1] - a[1]);
 }
 
 /** No model is certain, so this never rounds to all or nothing. @param {number} probability */

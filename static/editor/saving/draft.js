@@ -4,13 +4,19 @@ import { History } from "../model/history.js";
 import { Outbox } from "./outbox.js";
 import { stored } from "./storage.js";
 
-/** A random UUID. `crypto.randomUUID` is missing on hosts without HTTPS. */
-function uuid() {
+// Edits made by one action share the start of their ids, so the server's log keeps them together for undo.
+const ACTION_LENGTH = 18;
+
+/** @param {string} id */
+const actionOf = (id) => id.slice(0, ACTION_LENGTH);
+
+/** A random UUID. `crypto.randomUUID` is missing on hosts without HTTPS. @param {string} [action] */
+function uuid(action = "") {
   const bytes = crypto.getRandomValues(new Uint8Array(16));
   bytes[6] = (bytes[6] & 0x0f) | 0x40;
   bytes[8] = (bytes[8] & 0x3f) | 0x80;
   const hex = Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
-  return hex.replace(/(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-");
+  return action + hex.replace(/(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-").slice(action.length);
 }
 
 /** Each target's value in a document. @param {CodingDocument} doc @returns {Record<string, Value>} */
@@ -62,10 +68,16 @@ export class Draft {
   /** @param {number} message */
   segments = (message) => /** @type {Segment[]} */ (this.values[message]);
 
-  /** @param {string} target @param {Value} value @param {string} [reverts] */
-  change(target, value, reverts) {
-    if (value === this.values[target] && !reverts) return;
-    this.#add(this.#edit(target, value, this.#head(target), reverts), false);
+  /** @param {string} target @param {Value} value */
+  change(target, value) {
+    if (value !== this.values[target]) this.changeTogether([[target, value]]);
+  }
+
+  /** Make edits that one undo takes back. @param {Iterable<[target: string, value: Value, reverts?: string]>} changes */
+  changeTogether(changes) {
+    const action = actionOf(uuid());
+    for (const [target, value, reverts] of changes)
+      this.#add({ ...this.#edit(target, value, this.#head(target)), id: uuid(action), reverts }, false);
   }
 
   /** Like `change`, but a burst of typing makes one edit. @param {string} target @param {Value} value */
@@ -88,13 +100,18 @@ export class Draft {
     this.#typed = null;
   }
 
-  /** Undo or redo one step, and say what it changed. @param {"undoable" | "redoable"} stack */
+  /** Undo or redo one action, and say where it began. @param {"undoable" | "redoable"} stack */
   revert(stack) {
-    const step = this.history[stack].at(-1);
-    if (!step) return null;
-    const before = this.values[step.target];
-    this.change(step.target, this.#withCurrentCodes(step.before), step.id);
-    return { target: step.target, before };
+    const all = this.history[stack];
+    if (!all.length) return null;
+    const action = actionOf(all[all.length - 1].id);
+    const steps = all.slice(all.findLastIndex(({ id }) => actionOf(id) !== action) + 1);
+    const { target } = steps[0];
+    const before = this.values[target];
+    this.changeTogether(
+      steps.toReversed().map((step) => [step.target, this.#withCurrentCodes(step.before), step.id]),
+    );
+    return { target, before };
   }
 
   /** Settle the conflicts that leave the coder nothing to choose between. */
@@ -167,10 +184,10 @@ export class Draft {
     return this.heads[target] ?? null;
   }
 
-  /** @param {string} target @param {Value} value @param {string | null} after @param {string} [reverts] @returns {UnsentEdit} */
-  #edit(target, value, after, reverts) {
+  /** @param {string} target @param {Value} value @param {string | null} after @returns {UnsentEdit} */
+  #edit(target, value, after) {
     this.#clock = Math.max(Date.now(), this.#clock + 1);
-    return { id: uuid(), target, value, after, reverts, made: this.#clock, revision: this.revision };
+    return { id: uuid(), target, value, after, made: this.#clock, revision: this.revision };
   }
 
   /** @param {UnsentEdit} edit @param {boolean} typing */

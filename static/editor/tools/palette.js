@@ -1,12 +1,11 @@
 /** @import {Editor} from "../editor.js" */
 /** @import {Code, Spot} from "../types.js" */
-import { codeName } from "../model/codebook.js";
+import { codeName, hasShortForm } from "../model/codebook.js";
 import { around, byId, el } from "../view/dom.js";
 import { codeLabel } from "../view/labels.js";
 import { toast } from "../view/voice.js";
 import { openDialog } from "./dialog.js";
 
-const SHORT = 8;
 /** @type {Record<string, number>} */
 const STEPS = { ArrowDown: 1, ArrowUp: -1, PageDown: 8, PageUp: -8 };
 
@@ -37,7 +36,7 @@ export function openPalette(editor, spot) {
       "option",
       codeLabel(code),
       !asTree && parents.length > 0 && el("span", "path", codeName(parents[parents.length - 1])),
-      code.code.length <= SHORT &&
+      hasShortForm(code) &&
         code.code.toLowerCase() !== codeName(code).toLowerCase() &&
         el("span", "short", code.code),
       code.key && el("kbd", "", code.key),

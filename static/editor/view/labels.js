@@ -16,7 +16,7 @@ const WITHOUT_CODE = {
 };
 /** @type {Record<string, string>} */
 const EXPLAINED = {
-  doubtful: `. The model gives it under ${DOUBTFUL_BELOW * 10} chances in 10 of being right.`,
+  doubtful: `. The model gives it under ${DOUBTFUL_BELOW * 10} chances in 10 of being right, or proposed it for other boundaries.`,
 };
 const MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
 

@@ -65,7 +65,7 @@ export class Panel {
       aside: probability === undefined ? "" : percentage(probability),
       chosen: code.id === spot.segment.code,
     }));
-    const modelled = Object.keys(conversation.hints?.[spot.message]?.codes ?? {}).length > 0;
+    const modelled = conversation.hasProposedCodes(spot.message);
     if (choices.some(({ aside }) => aside)) return { title: "Chance of being right", choices };
     return { title: modelled ? "Likeliest codes" : "Most used codes", choices };
   }

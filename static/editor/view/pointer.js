@@ -1,5 +1,6 @@
 // The mouse in the conversation: a click selects, a click between words splits, and a boundary drags.
 /** @import {Editor} from "../editor.js" */
+import { moveStart, split } from "../boundaries.js";
 import { possibleStarts } from "../model/edits.js";
 import { around } from "./dom.js";
 import { Row, stretchAround } from "./row.js";
@@ -49,6 +50,11 @@ export function watchPointer(editor) {
   const splittable = (event) =>
     editor.mayCut && editor.mode?.name !== "reply" && around(event, ".text") ? gapUnder(event) : null;
 
+  document.addEventListener("keydown", () => (editor.pointing = false), true);
+  document.addEventListener("pointerdown", (event) => {
+    if (!around(event, "dialog")) editor.pointing = Boolean(around(event, "#conversation"));
+  });
+
   area.addEventListener("pointerdown", (event) => {
     touch = event.pointerType === "touch";
     dragged = false;
@@ -86,7 +92,7 @@ export function watchPointer(editor) {
   function endDrag(drop) {
     if (!drag) return;
     const spot = conversation.at(drag.message, drag.start);
-    if (spot && drop) editor.moveStart(spot, drag.to, spot.index);
+    if (spot && drop) moveStart(editor, spot, drag.to, spot.index);
     drag = null;
     dragged = true;
     area.classList.remove("dragging");
@@ -108,7 +114,7 @@ export function watchPointer(editor) {
     editor.setMode(null);
     const answered = around(event, ".reply") && spot.segment.reply && conversation.at(...spot.segment.reply);
     editor.select(answered || spot, Boolean(answered));
-    if (gap?.row === row) editor.split(spot, gap.word);
+    if (gap?.row === row) split(editor, spot, gap.word);
     else if (around(event, ".tag")) editor.run("palette");
     else if (around(event, ".note")) editor.run("note");
     else if (around(event, ".time") && editor.doc.recording) editor.run("play");

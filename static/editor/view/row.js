@@ -74,6 +74,13 @@ export class Stretch {
     return range;
   }
 
+  /** The blocks of a long text that can share the screen with a position. @param {number} position */
+  blocksAround(position) {
+    const blocks = [...this.#blocks.values()];
+    const own = blocks.findIndex((block) => block.firstChild === this.#point(position)[0]);
+    return blocks.slice(Math.max(0, own - 3), own + 1);
+  }
+
   /** @param {Node} node @param {number} offset */
   positionOf(node, offset) {
     const found = this.#nodes.find(([text]) => text === node);
@@ -149,12 +156,13 @@ export class Row extends Stretch {
     }
     const target = segment.reply && conversation.at(...segment.reply);
     const answered = target ? quote(conversation, target) : "";
-    if (this.#drawn && sameSegment(this.#drawn, segment) && answered === this.#answered) return;
+    const state = conversation.state(message, segment);
+    const unchanged = answered === this.#answered && state === this.element.dataset.state;
+    if (this.#drawn && sameSegment(this.#drawn, segment) && unchanged) return;
     this.#drawn = segment;
     this.#answered = answered;
 
     const code = conversation.codebook.get(segment.code);
-    const state = conversation.state(message, segment);
     tint(this.element, code).dataset.state = state;
     this.#margin.replaceChildren(
       state === "free" ? "" : tag(code, state),

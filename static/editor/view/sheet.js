@@ -4,7 +4,7 @@
 /** @typedef {{element: HTMLElement, turns: Turn[], drawn: boolean}} Chunk */
 import { countWhile } from "../model/passage.js";
 import { el } from "./dom.js";
-import { CHARACTERS_A_LINE } from "./row.js";
+import { CHARACTERS_A_LINE, Row } from "./row.js";
 import { Turn } from "./turn.js";
 
 const CHUNK_LINES = 36;
@@ -123,18 +123,38 @@ export class Sheet {
     this.#marked.set(name, element);
   }
 
-  /** Scroll as little as shows a segment with some of what surrounds it. @param {Spot} spot */
-  reveal({ message, start }) {
+  /** The segments that are wholly on the screen. */
+  spotsInView() {
+    const view = this.element.getBoundingClientRect();
+    const rows = this.#chunks
+      .filter(({ element }) => {
+        const { top, bottom } = element.getBoundingClientRect();
+        return bottom > view.top && top < view.bottom;
+      })
+      .flatMap(({ turns }) => turns.flatMap(({ stretches }) => [...stretches.values()]))
+      .filter((row) => {
+        const { top, bottom } = row.text.getBoundingClientRect();
+        return row instanceof Row && top >= view.top && bottom <= view.bottom;
+      });
+    return rows.flatMap(({ message, start }) => this.conversation.at(message, start) ?? []);
+  }
+
+  /** Show a segment with some of what surrounds it. @param {Spot} spot @param {"nearest" | "start"} [block] */
+  reveal({ message, start }, block = "nearest") {
     const chunk = this.#chunks.indexOf(this.#part(message, start)[1]);
     for (const near of [chunk - 1, chunk, chunk + 1]) this.#draw(this.#chunks[near]);
     const row = this.stretchAt(message, start);
     // Of a segment that takes much of the window, show the beginning.
     const tall = row && row.element.offsetHeight > this.element.clientHeight * 0.4;
-    row?.element.scrollIntoView({ block: tall ? "start" : "nearest" });
+    row?.element.scrollIntoView({ block: tall ? "start" : block });
   }
 
   /** Scroll to one place in a row that may be taller than the window. @param {Stretch} row @param {number} position */
   revealPosition(row, position) {
+    // Until text is laid out its height is a guess, and a wrong one just above would push the place off the screen.
+    const chunk = row.element.closest(".chunk");
+    const near = [chunk?.previousElementSibling, chunk, ...row.blocksAround(position)];
+    for (const element of near) element?.classList.add("laid-out");
     this.showCaret(row, position).scrollIntoView({ block: "nearest" });
     this.hideCaret();
   }

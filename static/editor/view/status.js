@@ -60,8 +60,8 @@ export function showLock({ doc, locked, revised, mayCut }) {
   if (!doc.editable) text = `This is the work of ${doc.coder}. You can read it, but not change it.`;
   else if (doc.locked_because) text = doc.locked_because;
   else if (revised)
-    text = "You have changed this since you submitted it. Submit it again for the changes to count.";
-  else if (locked) text = "You have submitted this session. Choose Revise to change it.";
+    text = `You have changed this since you submitted it. Submit it again for the changes to count. ${text}`;
+  else if (locked) text = `You have submitted this session. Choose Revise to change it. ${text}`;
   byId("standing").hidden = !text;
   setText(byId("standing"), text);
 }

@@ -118,8 +118,8 @@ def test_a_reviewer_can_read_but_not_change(edit, page_for):
 def test_the_tour_is_shown_once(study, page_for):
     study.add(interview())
     editor = Editor(page_for("lee"), study.open("lee", "first")).open()
-    expect(editor.page.locator("#tour")).to_contain_text("1 of 5")
-    editor.press(*["Enter"] * 5)
+    expect(editor.page.locator("#tour")).to_contain_text("1 of 6")
+    editor.press(*["Enter"] * 6)
     wait_until(lambda: editor.page.title() and user("lee").has_seen_tour)
     editor.reload().press("Enter")
     assert editor.shown("state")[:2] == ["confirmed", "proposed"]
@@ -133,6 +133,7 @@ def test_a_turn_plays_alone_and_the_text_follows_the_recording(study, edit):
     editor = edit()
     recordings.attach(study.session("first"), ContentFile(sound.getvalue(), "talk.wav"))
     audio = editor.reload().page.locator("audio")
+    wait_until(lambda: audio.evaluate("(a) => a.readyState"))
     editor.press("ArrowDown", "ArrowDown", "]", "]", "'")
     wait_until(lambda: audio.evaluate("(a) => a.paused && a.currentTime > 1.9"))
     assert audio.evaluate("(a) => [a.played.start(0), a.playbackRate]") == [1, 1.5]
