@@ -1,4 +1,4 @@
-"""Count the keys that turn the starters' proposals into Switchboard's gold coding, and print Markdown tables.
+"""Count the gestures that turn proposals into Switchboard's gold coding, and print Markdown tables.
 
 TURNMARK_SHARED=FOLDER python -m benchmarks.effort [--split dev] [--first N]
 """
@@ -6,7 +6,7 @@ TURNMARK_SHARED=FOLDER python -m benchmarks.effort [--split dev] [--first N]
 import argparse
 import io
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field, replace
 
 from benchmarks.corpora import load
@@ -18,13 +18,15 @@ from tests.processes import Server
 
 # Each corpus's title and built-in codebook.
 CORPORA = {"swda-damsl": ("DAMSL tags", "damsl"), "swda-rare": ("Nasreen's tags", "rare-da")}
-# A coder for each way of getting past the segments that are right.
+# A coder for each way of working.
 CODERS = {"kim": "confirming", "lee": "jumping", "ada": "pointing"}
+# Each row's way of working, and the gestures that it counts if not all.
 ROWS = {
-    "correcting": "corrections only",
-    "pointing": "with a click to reach each",
-    "jumping": "with keys to reach each",
-    "confirming": "confirming every segment",
+    "mouse, corrections only": ("pointing", "correcting"),
+    "mouse, accepting every screen too": ("pointing", None),
+    "keys, corrections only": ("jumping", "correcting"),
+    "keys, reaching each correction too": ("jumping", None),
+    "keys, accepting every segment too": ("confirming", None),
 }
 
 
@@ -32,14 +34,15 @@ ROWS = {
 class Effort:
     segments: int = 0
     corrections: Counter[str] = field(default_factory=Counter)
-    gestures: Counter[str] = field(default_factory=Counter)
+    gestures: defaultdict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
 
     def per_hundred(self, count: int) -> str:
         return f"{100 * count / self.segments:.1f}"
 
-    def beside_peers(self, keys: int) -> str:
+    def beside_peers(self, way: str, purpose: str | None) -> str:
+        made = self.gestures[way][purpose] if purpose else self.gestures[way].total()
         cheapest = min(pricing.gestures(peer, self.corrections) for peer in pricing.GESTURES)
-        return f"{self.per_hundred(keys)} ({keys / cheapest:.2f})"
+        return f"{self.per_hundred(made)} ({made / cheapest:.2f})"
 
 
 def conversations(corpus: str, split: str) -> list[Session]:
@@ -78,10 +81,8 @@ def measure(corpus: str, sessions: list[Session], cookies: dict[str, str]) -> Ef
             effort.segments += sum(map(len, gold))
             effort.corrections += pricing.corrections(proposed, gold)
             for coder, way in CODERS.items():
-                presses = replaying.replay(contexts[coder], server.url, codings[coder], gold, way)
-                effort.gestures[way] += len(presses)
-                if way == "jumping":
-                    effort.gestures["correcting"] += sum(press["corrects"] for press in presses)
+                made = replaying.replay(contexts[coder], server.url, codings[coder], gold, way)
+                effort.gestures[way] += made
     return effort
 
 
@@ -98,8 +99,7 @@ def print_tables(efforts: dict[str, Effort]) -> None:
         for peer in pricing.GESTURES
     )
     own = (
-        [f"Turnmark, {title}", *(e.beside_peers(e.gestures[way]) for e in found)]
-        for way, title in ROWS.items()
+        [f"Turnmark, {title}", *(e.beside_peers(*counted) for e in found)] for title, counted in ROWS.items()
     )
     print_rows(["Gestures per 100 segments (over the cheaper peer's)", *columns], [*peers, *own])
 

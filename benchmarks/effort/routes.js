@@ -1,6 +1,5 @@
 // Finds the fewest keys that turn a proposal into a gold coding, working from top to bottom.
-// It reads {doc, gold, way} as JSON, and writes a list of {key, corrects}. The key "click 7" is a click on the
-// eighth segment.
+// It reads {doc, gold, way} as JSON, and writes a list of {key, corrects}.
 /** @import {CodingDocument, Segment, Spot} from "../../static/editor/types.js" */
 /** @typedef {Pick<Segment, "start" | "code">} Mark */
 /** @typedef {{message: number, index: number, segments: Segment[]}} Place All before it is right, and all later messages are as proposed. */
@@ -12,7 +11,7 @@ import { Conversation } from "../../static/editor/model/conversation.js";
 import * as edits from "../../static/editor/model/edits.js";
 import { likeliestCodes, likeliestSplits } from "../../static/editor/model/suggestions.js";
 
-/** @type {{doc: CodingDocument, gold: Mark[][], way: "confirming" | "jumping" | "pointing"}} */
+/** @type {{doc: CodingDocument, gold: Mark[][], way: "confirming" | "jumping"}} */
 const { doc, gold, way } = JSON.parse(readFileSync(0, "utf8"));
 
 /** @type {Place} */
@@ -93,7 +92,11 @@ function mendings(spot) {
   }));
   if (end < wanted) return steps;
   const placing = keysToPlaceSplit(spot, wanted);
-  here = { message, index, segments: edits.split(passage, segments, index, wanted) };
+  here = {
+    message,
+    index,
+    segments: edits.split(passage, segments, index, wanted, conversation.hasProposedCodes(message)),
+  };
   const first = conversation.spot(message, index);
   const second = { ...here, index: index + 1 };
   // Either the first half's code makes the split, or Enter does and a second Enter moves on.
@@ -116,12 +119,6 @@ function departures(spot) {
     passesDoubtful ||= wrong.segment === doubtful?.segment;
   }
   if (!wrong) return [{ keys: [], corrects, to: null }];
-  if (way === "pointing") {
-    const earlier = doc.segments
-      .slice(0, wrong.message)
-      .flatMap((_, message) => conversation.segments(message));
-    return [onward, { keys: [`click ${earlier.length + wrong.index}`], corrects, to: placeOf(wrong) }];
-  }
   const jump = { keys: ["ArrowRight"], corrects, to: placeOf(doubtful) };
   return passesDoubtful || wrong.segment === doubtful?.segment ? [onward, jump] : [onward];
 }
