@@ -4,21 +4,16 @@ Each object keeps what has been worked out from its text, so that folds and refi
 """
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from math import inf
-from typing import Any, TypeVar
+from typing import Any
 
 from modelsvc.corpus import Coding, Message, Segment, Session, by_message, codable_spans
 from modelsvc.tokens import Tokens, fold, split_words, tokenize
 
 # A tagger reads this many tokens from the start and the end of a long segment, which bounds its memory.
 HEAD, TAIL = 96, 32
-# Sessions go to the models in groups of about this many characters, so that memory stays bounded.
-GROUP_CHARACTERS = 200_000
-
-Item = TypeVar("Item")
 
 
 @dataclass(eq=False)
@@ -153,21 +148,6 @@ def codes_used(examples: Iterable[Example]) -> list[str]:
 def token_estimate(examples: Iterable[Example]) -> float:
     """Near enough for progress bars, and known before any text is tokenized."""
     return sum(example.characters for example in examples) / 4 + 1
-
-
-def in_groups(
-    items: Iterable[Item], size_of: Callable[[Item], int], full: int = GROUP_CHARACTERS, most: float = inf
-) -> Iterator[list[Item]]:
-    """A group ends once its sizes add up to `full`, or it has `most` items."""
-    group, size = [], 0
-    for item in items:
-        group.append(item)
-        size += size_of(item)
-        if size >= full or len(group) >= most:
-            yield group
-            group, size = [], 0
-    if group:
-        yield group
 
 
 def all_passages(examples: Iterable[Example]) -> list[Passage]:

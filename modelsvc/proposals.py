@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 
 from modelsvc.corpus import GRAINS, CodeRoles, Message, Segment, Session, spans_from_starts
 from modelsvc.errors import UserError
-from modelsvc.examples import Passage, dialogue_of, dialogue_of_turns, in_groups, passages_of
+from modelsvc.examples import Passage, dialogue_of, dialogue_of_turns, passages_of
+from modelsvc.grouping import in_groups
 from modelsvc.methods import check_choice
 from modelsvc.progress import Progress, part, silent
 from modelsvc.protocols import LIKELIEST, Gaps, Likeliest, Segmenter, Tagger

@@ -4,7 +4,8 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from modelsvc.corpus import Session
-from modelsvc.examples import examples_of, in_groups
+from modelsvc.examples import examples_of
+from modelsvc.grouping import in_groups
 from modelsvc.pacing import divide
 from modelsvc.progress import Progress, silent
 from modelsvc.protocols import Segmenter, Tagger

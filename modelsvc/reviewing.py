@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from modelsvc.contest import temperature_in_folds
 from modelsvc.corpus import Session
-from modelsvc.examples import Example, all_dialogues, examples_of, in_groups
+from modelsvc.examples import Example, all_dialogues, examples_of
 from modelsvc.fitting import fit_model
+from modelsvc.grouping import in_groups
 from modelsvc.methods import TaggerSettings
 from modelsvc.pacing import divide
 from modelsvc.progress import Progress, silent

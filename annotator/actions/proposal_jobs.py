@@ -14,7 +14,7 @@ from annotator.models import Job, Outlook, Project, Proposal, Session
 from annotator.queries import corpus, freshness, versions, worklist
 from annotator.queries.codebook import ProjectCodes
 from modelsvc import ordering
-from modelsvc.examples import in_groups
+from modelsvc.grouping import in_groups
 from modelsvc.progress import part
 
 # About a second's work, which is as long as a coder who needs the worker has to wait for it.

@@ -14,6 +14,7 @@ from annotator.queries.codebook import ProjectCodes
 from annotator.queries.stored_json import as_text
 from modelsvc import corpus
 from modelsvc.agreement.pieces import COMPARED_KINDS
+from modelsvc.grouping import in_groups
 
 # Sessions are read in batches of about this many messages, which bounds memory.
 BATCH_MESSAGES = 5000
@@ -26,18 +27,14 @@ FEWEST_CHARACTERS_A_WORD = 4
 
 def batches(sessions: QuerySet[Session]) -> Iterator[list[Session]]:
     """In import order. No cursor stays open, so the caller may write between batches."""
-    batch: list[Session] = []
-    size, last = 0, 0
-    while page := list(sessions.filter(pk__gt=last).order_by("pk")[:BATCH_SESSIONS]):
-        for session in page:
-            batch.append(session)
-            size += session.message_count
-            if size >= BATCH_MESSAGES or len(batch) >= BATCH_SESSIONS:
-                yield batch
-                batch, size = [], 0
-        last = page[-1].pk
-    if batch:
-        yield batch
+
+    def paged() -> Iterator[Session]:
+        last = 0
+        while page := list(sessions.filter(pk__gt=last).order_by("pk")[:BATCH_SESSIONS]):
+            yield from page
+            last = page[-1].pk
+
+    return in_groups(paged(), lambda session: session.message_count, BATCH_MESSAGES, BATCH_SESSIONS)
 
 
 def messages_of(sessions: Iterable[Session]) -> dict[int, tuple[corpus.Message, ...]]:

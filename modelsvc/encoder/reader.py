@@ -13,7 +13,8 @@ from modelsvc.encoder.packing import unpack
 from modelsvc.encoder.reading import read_streams
 from modelsvc.encoder.speeding import ready_to_read
 from modelsvc.encoder.stream import Stream, stream_of
-from modelsvc.examples import Passage, in_groups
+from modelsvc.examples import Passage
+from modelsvc.grouping import in_groups
 from modelsvc.neural.devices import FORGETTERS, device
 from modelsvc.pacing import divide
 from modelsvc.progress import Progress

@@ -5,7 +5,8 @@ from dataclasses import replace
 from itertools import pairwise
 
 from modelsvc.corpus import spans_from_starts
-from modelsvc.examples import Dialogue, Example, Utterance, all_dialogues, has_boundaries, in_groups
+from modelsvc.examples import Dialogue, Example, Utterance, all_dialogues, has_boundaries
+from modelsvc.grouping import in_groups
 from modelsvc.progress import silent
 from modelsvc.proposals import boundaries
 from modelsvc.protocols import Fitting

@@ -12,7 +12,8 @@ from modelsvc.corpus import CodeRoles
 from modelsvc.encoder import adapting
 from modelsvc.encoder.reader import WEIGHTS_FILE, Reader, restore_reader
 from modelsvc.encoder.stream import spans_of
-from modelsvc.examples import Dialogue, Example, in_groups
+from modelsvc.examples import Dialogue, Example
+from modelsvc.grouping import in_groups
 from modelsvc.methods import TaggerSettings
 from modelsvc.progress import Progress
 from modelsvc.protocols import Fitting
