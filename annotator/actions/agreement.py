@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from annotator.actions import jobs
 from annotator.actions.running import Run
-from annotator.models import AgreementCell, AgreementReport, Coding, Project, Snapshot
+from annotator.models import AgreementCell, AgreementReport, Coding, Job, Project, Snapshot
 from annotator.queries import corpus
 from annotator.queries.codebook import ProjectCodes
 from annotator.queries.worklist import double_coded
@@ -42,6 +42,11 @@ def compute(run: Run) -> None:
         progress=run.progress,
     )
     with run.finishing():
+        project.lock()
+        # A command or another worker may have begun later, read newer codings, and finished first.
+        later = project.jobs.filter(kind="agreement", pk__gt=run.job.pk, started__gt=run.job.started)
+        if later.filter(state=Job.State.DONE).exists():
+            return
         report, _ = AgreementReport.objects.update_or_create(project=project, defaults={"figures": figures})
         cells.store(report)
 

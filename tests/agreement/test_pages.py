@@ -7,6 +7,7 @@ from django.template.loader import render_to_string
 from django.utils import timezone
 from python_calamine import CalamineWorkbook
 
+from annotator.actions import running
 from annotator.formats.one_way.agreement_workbook import workbook_bytes
 from annotator.models import AgreementReport
 from modelsvc.agreement import wording
@@ -175,3 +176,17 @@ def test_the_command_prints_a_summary_or_every_figure(study):
 
     assert "Provider codes: Cohen’s κ 0.33" in printed()
     assert json.loads(printed("--json"))["roles"]["provider"]["cohen_kappa"]["n"] == 6
+
+
+def test_a_slow_run_does_not_overwrite_the_report_of_a_later_one(study, monkeypatch):
+    """As when a command, or a second worker, takes the next job."""
+    monkeypatch.setattr(running, "REPORT_EVERY_SECONDS", 0)
+    study.add(disputed("one"))
+    meanwhile = [lambda: add(study, disputed("two"))]
+
+    def watch(share, step):
+        if step == "Comparing codes" and meanwhile:
+            meanwhile.pop()()
+
+    running.run(study.project.jobs.get(kind="agreement").pk, watcher=watch)
+    assert AgreementReport.objects.get().figures["sessions"] == 2
