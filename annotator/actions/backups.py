@@ -48,7 +48,7 @@ def latest() -> Job | None:
 
 
 @transaction.atomic
-def request(actor: User) -> Job:
+def request(actor: User | None) -> Job:
     waiting = Job.objects.filter(kind="backup", state__in=Job.ACTIVE).first()
     return waiting or jobs.enqueue(None, "backup", {}, actor)
 
@@ -82,15 +82,22 @@ def delete_ready() -> None:
 
 
 def delete_kept(before: datetime) -> None:
-    """Every backup within Turnmark's reach that was written before then."""
-    for path in (*upgrading.folder().glob("*"), *_in_the_data_folder()):
-        with suppress(FileNotFoundError):
-            if path.stat().st_mtime <= before.timestamp():
-                path.unlink()
+    """Every backup within Turnmark's reach that was written before then. The browser's is made again."""
     for name in store("backups").contents(FOR_DOWNLOAD):
         with suppress(FileNotFoundError):
             if store("backups").get_modified_time(name) <= before:
                 store("backups").delete(name)
+                request(None)
+    for path in (*upgrading.folder().glob("*"), *_in_the_data_folder()):
+        with suppress(FileNotFoundError):
+            if path.stat().st_mtime <= before.timestamp():
+                path.unlink()
+
+
+def delete_upgrade_copies() -> None:
+    """Nobody asked for these, so nobody would think of them when deleting what they hold."""
+    for path in upgrading.folder().glob("*"):
+        path.unlink(missing_ok=True)
 
 
 def _in_the_data_folder() -> Iterator[Path]:

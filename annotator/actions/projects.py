@@ -2,7 +2,7 @@
 
 from django.db import transaction
 
-from annotator.actions import assigning, audit, jobs, proposing, uploads, wiping
+from annotator.actions import assigning, audit, backups, jobs, proposing, uploads, wiping
 from annotator.actions.team import add_member
 from annotator.models import Act, Assignment, Coding, Project, Role, User, VectorFile
 from modelsvc.errors import UserError
@@ -74,6 +74,7 @@ def delete_project(project: Project) -> None:
     audit.record(Act.PROJECT, project, "Deleted")
     project.delete()
     wiping.request(files + folders)
+    transaction.on_commit(backups.delete_upgrade_copies)
 
 
 def _checked_name(name: str, own: Project | None = None) -> str:

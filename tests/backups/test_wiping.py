@@ -11,7 +11,7 @@ from django.core.files.base import ContentFile
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection, transaction
 
-from annotator.actions import backups, recordings, redacting, running, wiping
+from annotator.actions import backups, projects, recordings, redacting, running, wiping
 from annotator.backups import making, tables, upgrading
 from annotator.models import Job, Message
 from annotator.storage import store
@@ -49,6 +49,16 @@ def test_backups_within_reach_are_deleted_and_later_ones_stay(study, tmp_path, r
     making.to_path(later)
     run_jobs()
     assert later.exists() and (tmp_path / "elsewhere").exists()
+    made_again = store("backups").path(backups.ready().result["file"])
+    assert "Wexlomar" not in str(rows(made_again, "annotator_message"))
+
+
+def test_a_deleted_project_does_not_live_on_in_the_copy_from_before_an_upgrade(study):
+    running.run(backups.request(user("ada")).pk)
+    upgrading.folder().mkdir()
+    (copy := upgrading.folder() / "before.sqlite3").write_text("Wexlomar")
+    projects.delete_project(study.project)
+    assert backups.ready() and not copy.exists()
 
 
 def test_a_backup_that_is_being_made_starts_again_without_the_words(study, monkeypatch):
@@ -69,9 +79,9 @@ def test_a_worker_finishes_what_a_crash_just_after_the_commit_left(study):
     with transaction.atomic():
         redacting.erase(study.project, study.project.sessions.all())
         connection.run_on_commit.clear()
-    assert backups.ready() and len(store().contents()) == 3
+    assert (old := backups.ready()) and len(store().contents()) == 3
     run_jobs()
-    assert (backups.ready(), store().contents()) == (None, [new])
+    assert (store("backups").exists(old.result["file"]), store().contents()) == (False, [new])
 
 
 def test_old_pages_are_cleared_once_a_reader_has_finished(study, monkeypatch):
