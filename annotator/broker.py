@@ -33,6 +33,9 @@ def app() -> "Celery":
     }
     if settings.REDIS_URL:
         options |= {"broker_url": settings.REDIS_URL, "broker_transport_options": REDIS_OPTIONS}
+        if settings.REDIS_URL.startswith("rediss:"):
+            # Kombu would otherwise give the password to any server that answers.
+            options["broker_use_ssl"] = {"ssl_cert_reqs": "required", "ssl_check_hostname": True}
     else:
         # The URL is unused, but Kombu warns without one.
         options |= {"broker_url": "localhost", "broker_transport": "annotator.embedded_broker:Transport"}

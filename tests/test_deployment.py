@@ -88,3 +88,13 @@ def test_the_services_work_together_behind_tls_and_the_web_image_needs_no_torch(
 def test_the_web_images_requirements_leave_out_only_the_neural_libraries():
     listed = subprocess.check_output([sys.executable, DEPLOY / "web_requirements.py"], text=True)
     assert "\ndjango>" in listed and "torch" not in listed and "transformers" not in listed
+
+
+def test_the_fetched_encoder_can_be_read_by_another_user(encoder, tmp_path):
+    shutil.copytree(encoder, private := tmp_path / "private")
+    private.chmod(0o700)
+    env = os.environ | {"TURNMARK_ENCODER_FOLDER": str(private)}
+    subprocess.run(
+        [sys.executable, DEPLOY / "fetch_encoder.py", tmp_path / "copy"], env=env, umask=0o22, check=True
+    )
+    assert all(path.stat().st_mode & 0o4 for path in (tmp_path / "copy", tmp_path / "copy" / "config.json"))

@@ -106,3 +106,8 @@ def test_a_worker_whose_connection_dies_unnoticed_starts_afresh(site, redis):
         relay.fall_silent()
         assert site.ran_once(site.job())
     assert "starts afresh" in worker.output
+
+
+def test_a_redis_over_tls_must_show_a_valid_certificate(settings):
+    settings.REDIS_URL = "rediss://127.0.0.1/0"
+    assert broker.app.__wrapped__().connection().ssl["ssl_cert_reqs"] == "required"
