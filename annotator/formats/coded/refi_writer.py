@@ -2,13 +2,14 @@
 
 import uuid
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
-from html import escape
+from collections.abc import Iterable, Iterator
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 import orjson
 
-from annotator.formats.containers.xml import xml_safe
+from annotator.formats import limits
+from annotator.formats.containers.xml import escaped, tag
 from annotator.formats.containers.zipping import Content, zipped_paths
 from annotator.formats.context import Context, coder_title
 from annotator.formats.jsonl import coding_outline
@@ -47,23 +48,19 @@ def _layout(session: Session) -> _Layout:
     return _Layout("".join(parts).replace("\r", " "), offsets)
 
 
-def _tag(tag: str, content: str = "", /, **attributes: object) -> str:
-    pairs = "".join(f' {name}="{_escaped(str(v))}"' for name, v in attributes.items() if v not in (None, ""))
-    return f"<{tag}{pairs}>{content}</{tag}>\n" if content else f"<{tag}{pairs}/>\n"
-
-
-def _escaped(text: str) -> str:
-    return escape(xml_safe(text)).replace("\r", "&#13;").replace("\n", "&#10;").replace("\t", "&#9;")
-
-
 def _description(text: str) -> str:
-    return _tag("Description", _escaped(text)) if text else ""
+    return tag("Description", escaped(text)) if text else ""
 
 
-def _group(tag: str, members: Iterable[str]) -> str:
+def _group(name: str, members: Iterable[str]) -> str:
     """The schema allows no empty list."""
     content = "".join(members)
-    return _tag(tag, content) if content else ""
+    return tag(name, content) if content else ""
+
+
+def _guid(*names: object) -> str:
+    """The same in each export of a project, so that a program can tell what it has already."""
+    return str(uuid.uuid5(uuid.NAMESPACE_OID, repr(names))).upper()
 
 
 class _Project:
@@ -73,6 +70,7 @@ class _Project:
         self.speakers: dict[str | None, dict[str, None]] = defaultdict(dict)
         self.cases: list[str] = []
         self.notes: list[str] = []
+        self._guid = lru_cache(maxsize=limits.CODES)(partial(_guid, context.project))
 
     def files(self, sessions: Iterable[Session]) -> Iterator[tuple[str, Content]]:
         for session in sessions:
@@ -80,17 +78,13 @@ class _Project:
             yield f"sources/{source}.txt", _layout(session).text.encode()
             for message in session.messages:
                 self.speakers[message.role][message.speaker] = None
-            members = self._values(session) + _tag("SourceRef", targetGUID=source)
-            self.cases.append(_tag("Case", members, guid=self._guid("case", session.id), name=session.id))
+            members = self._values(session) + tag("SourceRef", targetGUID=source)
+            self.cases.append(tag("Case", members, guid=self._guid("case", session.id), name=session.id))
             for coding in session.codings:
                 if coding.memo:
                     yield f"sources/{self._memo(session, coding)}.txt", coding.memo.encode()
                     self.notes.append(self._note(session, coding))
         yield "project.qde", (part.encode() for part in self._xml(sessions))
-
-    def _guid(self, *names: object) -> str:
-        """The same in each export of a project, so that a program can tell what it has already."""
-        return str(uuid.uuid5(uuid.NAMESPACE_OID, repr((self.context.project, *names)))).upper()
 
     def _user(self, coding: Coding) -> str:
         return self._guid("user", coding.coder, coding.kind)
@@ -101,19 +95,19 @@ class _Project:
     def _note(self, session: Session, coding: Coding) -> str:
         guid, name = self._memo(session, coding), f"{session.id}, {coder_title(coding.coder, coding.kind)}"
         path = f"internal://{guid}.txt"
-        return _tag("Note", guid=guid, name=name, plainTextPath=path, creatingUser=self._user(coding))
+        return tag("Note", guid=guid, name=name, plainTextPath=path, creatingUser=self._user(coding))
 
     def _xml(self, sessions: Iterable[Session]) -> Iterator[str]:
         context, exporter = self.context, self._guid("exporter")
         yield '<?xml version="1.0" encoding="utf-8"?>\n<Project xmlns="urn:QDA-XML:project:1.0" '
-        yield f'name="{_escaped(context.project)}" origin="{EXPORTER}" creatingUserGUID="{exporter}">\n'
-        users = [_tag("User", guid=self._guid("user", *c), name=coder_title(*c)) for c in context.coders]
-        yield _group("Users", [_tag("User", guid=exporter, name=EXPORTER), *users])
-        yield _tag("CodeBook", _tag("Codes", self._codes() + self._turn_codes()))
+        yield f'name="{escaped(context.project)}" origin="{EXPORTER}" creatingUserGUID="{exporter}">\n'
+        users = [tag("User", guid=self._guid("user", *c), name=coder_title(*c)) for c in context.coders]
+        yield _group("Users", [tag("User", guid=exporter, name=EXPORTER), *users])
+        yield tag("CodeBook", tag("Codes", self._codes() + self._turn_codes()))
         yield _group(
             "Variables",
             (
-                _tag("Variable", guid=self._guid("variable", name), name=name, typeOfVariable="Text")
+                tag("Variable", guid=self._guid("variable", name), name=name, typeOfVariable="Text")
                 for name in dict.fromkeys((KIND_VARIABLE, *context.meta_fields, CODINGS_VARIABLE))
             ),
         )
@@ -132,7 +126,7 @@ class _Project:
 
         def below(parent: str) -> str:
             return "".join(
-                _tag(
+                tag(
                     "Code",
                     _description("\n".join(filter(None, [entry.name, entry.definition, entry.examples])))
                     + below(entry.code),
@@ -149,7 +143,7 @@ class _Project:
     def _turn_codes(self) -> str:
         def code(name: str, key: tuple[Any, ...], children: str = "") -> str:
             codable = "false" if children else "true"
-            return _tag("Code", children, guid=self._guid(*key), name=name, isCodable=codable)
+            return tag("Code", children, guid=self._guid(*key), name=name, isCodable=codable)
 
         groups = []
         for role, speakers in self.speakers.items():
@@ -161,10 +155,10 @@ class _Project:
         outlines = [each for each in map(coding_outline, session.codings) if each.keys() - {"coder", "kind"}]
         recorded = {CODINGS_VARIABLE: orjson.dumps(outlines).decode()} if outlines else {}
         return "".join(
-            _tag(
+            tag(
                 "VariableValue",
-                _tag("VariableRef", targetGUID=self._guid("variable", name))
-                + _tag("TextValue", _escaped(value)),
+                tag("VariableRef", targetGUID=self._guid("variable", name))
+                + tag("TextValue", escaped(value)),
             )
             for name, value in {KIND_VARIABLE: session.kind, **session.meta, **recorded}.items()
         )
@@ -175,13 +169,17 @@ class _Project:
         parts: list[str] = []
 
         def select(start: int, end: int, user: str, code: str | None, note: str = "") -> None:
-            key, content = (source, len(parts)), _description(note)
+            # Written out, and numbered within the source's own id, since there is one for every segment.
+            stem, content = f"{source[:24]}{len(parts):011X}", _description(note)
             if code:
-                reference = _tag("CodeRef", targetGUID=code)
-                content += _tag("Coding", reference, guid=self._guid("coding", *key), creatingUser=user)
-            place: Mapping[str, object] = {"startPosition": start, "endPosition": end, "creatingUser": user}
-            name = " ".join(text[start:end][:60].split())
-            parts.append(_tag("PlainTextSelection", content, guid=self._guid(*key), name=name, **place))
+                content += (
+                    f'<Coding guid="{stem}1" creatingUser="{user}"><CodeRef targetGUID="{code}"/></Coding>'
+                )
+            name = escaped(" ".join(text[start : min(end, start + 60)].split()))
+            parts.append(
+                f'<PlainTextSelection guid="{stem}0" name="{name}" startPosition="{start}" '
+                f'endPosition="{end}" creatingUser="{user}">{content}</PlainTextSelection>\n'
+            )
 
         for message, offset in zip(session.messages, offsets, strict=True):
             speaker = self._guid("speaker", message.role, message.speaker)
@@ -195,10 +193,10 @@ class _Project:
             for segment in coding.segments:
                 offset, code = offsets[segment.message], segment.code and self._guid("code", segment.code)
                 select(offset + segment.start, offset + segment.end, user, code, segment.note)
-        parts += [_tag("NoteRef", targetGUID=self._memo(session, c)) for c in session.codings if c.memo]
+        parts += [tag("NoteRef", targetGUID=self._memo(session, c)) for c in session.codings if c.memo]
         path = f"internal://{source}.txt"
         content = "".join(parts) + self._values(session)
-        return _tag(
+        return tag(
             "TextSource", content, guid=source, name=session.id, plainTextPath=path, creatingUser=exporter
         )
 

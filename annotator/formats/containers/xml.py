@@ -1,6 +1,7 @@
-"""XML read safely, with the line of each element, and text made fit to be written as XML."""
+"""XML read safely, with the line of each element, and XML written as text, which is quick."""
 
 import re
+from html import escape
 from xml.etree import ElementTree
 from xml.parsers.expat import ErrorString
 
@@ -40,6 +41,19 @@ def parse_xml(name: str, data: bytes) -> Element:
 def xml_safe(text: str) -> str:
     """Each character that XML cannot hold becomes a space or U+FFFD, so that no position moves."""
     return UNWRITABLE.sub(lambda match: " " if match[0].isspace() else "\ufffd", text)
+
+
+def escaped(text: str) -> str:
+    """For an attribute or an element. A parser would change a bare tab or line break."""
+    if text.isprintable():
+        return escape(text)
+    return escape(xml_safe(text)).replace("\r", "&#13;").replace("\n", "&#10;").replace("\t", "&#9;")
+
+
+def tag(element: str, content: str = "", /, **attributes: object) -> str:
+    """An element around XML that is written already. Empty attributes are left out."""
+    pairs = "".join(f' {name}="{escaped(str(v))}"' for name, v in attributes.items() if v not in (None, ""))
+    return f"<{element}{pairs}>{content}</{element}>\n" if content else f"<{element}{pairs}/>\n"
 
 
 class _Builder(ElementTree.TreeBuilder):

@@ -8,6 +8,7 @@ from modelsvc.corpus import Coding, Segment, Session, codable_spans
 from modelsvc.tokens import split_words
 
 ABSENT = "_"
+SPACE = re.compile(r"\s")
 
 
 def write(sessions: Iterable[Session], context: Context) -> Iterator[bytes]:
@@ -48,4 +49,4 @@ def _segments(session: Session, coding: Coding | None) -> Iterator[tuple[Segment
 
 def _field(text: str) -> str:
     """Readers split a line at any white space."""
-    return re.sub(r"\s", "_", text)
+    return text if text.isalnum() else SPACE.sub("_", text)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from html import escape
 from itertools import chain, count, islice, product
 from string import ascii_uppercase
@@ -67,6 +68,8 @@ class Workbook:
         self.titles: list[str] = []
         # How many cells so far were longer than Excel allows.
         self.shortened = 0
+        # Most cells say what one in the rows just above does.
+        self._text = lru_cache(maxsize=256)(_text)
 
     def chunks(self, sheets: Iterable[tuple[str, Grid | Report]]) -> Iterator[bytes]:
         """A grid with no rows is passed over, and one with too many goes on in further sheets."""
@@ -132,8 +135,7 @@ class Workbook:
         if len(value) * 2 > CELL_CHARACTERS and len(units := value.encode("utf-16-le")) > CELL_CHARACTERS * 2:
             self.shortened += 1
             value = units[: CELL_CHARACTERS * 2 - 2].decode("utf-16-le", "ignore") + "…"
-        text = ENCODED.sub(lambda match: f"_x{ord(match[0]):04X}_", escape(value, quote=False))
-        return f'<c r="{place}" s="{style}" t="inlineStr"><is><t xml:space="preserve">{text}</t></is></c>'
+        return f'<c r="{place}" s="{style}" t="inlineStr"><is>{self._text(value)}</is></c>'
 
     def _index(self) -> Iterator[tuple[str, Content]]:
         sheets = list(enumerate(self.titles, 1))
@@ -156,6 +158,11 @@ class Workbook:
             f'ContentType="application/vnd.openxmlformats-package.relationships+xml"/>{types}</Types>',
         }
         yield from ((path, text.encode()) for path, text in texts.items())
+
+
+def _text(value: str) -> str:
+    text = ENCODED.sub(lambda match: f"_x{ord(match[0]):04X}_", escape(value, quote=False))
+    return f"<t>{text}</t>" if value.isalnum() else f'<t xml:space="preserve">{text}</t>'
 
 
 def _relations(parts: Iterable[tuple[str, str]]) -> str:

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import UTC, datetime
-from xml.etree.ElementTree import Element, SubElement, indent, tostring
+from html import escape
+from itertools import count
+from xml.etree.ElementTree import Element
 
-from annotator.formats.containers.xml import parse_xml
+from annotator.formats.containers.xml import escaped, parse_xml, tag
 from annotator.formats.context import Context
 from annotator.formats.errors import Invalid, located, quoted
 from annotator.formats.source import Found, Source
@@ -93,45 +95,50 @@ def write(sessions: Iterable[Session], context: Context) -> Iterator[bytes]:
 
 
 def _document(layout: Layout, names: Mapping[str, str]) -> bytes:
-    now = datetime.now(UTC).isoformat(timespec="seconds")
-    root = Element(ROOT, SCHEMA, AUTHOR="Turnmark", DATE=now, FORMAT="3.0", VERSION="3.0")
-    header = SubElement(root, "HEADER", MEDIA_FILE="", TIME_UNITS="milliseconds")
-    order = SubElement(root, "TIME_ORDER")
-    count = 0
-    slots = []
-    for tier in layout.tiers:
-        kind = "code" if tier.labels_only else "segment" if tier.parent else "speech"
-        links = {"PARTICIPANT": tier.participant, "PARENT_REF": tier.parent.name if tier.parent else ""}
-        given = {name: value for name, value in links.items() if value}
-        element = SubElement(root, "TIER", given, LINGUISTIC_TYPE_REF=kind, TIER_ID=tier.name)
-        for start, end, text in tier.intervals:
-            count += 1
-            item = SubElement(
-                SubElement(element, "ANNOTATION"), "ALIGNABLE_ANNOTATION", ANNOTATION_ID=f"a{count}"
-            )
-            SubElement(item, "ANNOTATION_VALUE").text = text
-            slots += [(start, item, "TIME_SLOT_REF1"), (end, item, "TIME_SLOT_REF2")]
-    for number, (time, item, edge) in enumerate(sorted(slots, key=lambda slot: slot[0]), 1):
-        SubElement(order, "TIME_SLOT", TIME_SLOT_ID=f"ts{number}", TIME_VALUE=str(round(time * 1000)))
-        item.set(edge, f"ts{number}")
-    SubElement(header, "PROPERTY", NAME="lastUsedAnnotationId").text = str(count)
-    SubElement(header, "PROPERTY", NAME=RECORD).text = layout.record_text
+    times = [time for tier in layout.tiers for start, end, _ in tier.intervals for time in (start, end)]
+    slots = (
+        f'<TIME_SLOT TIME_SLOT_ID="ts{slot + 1}" TIME_VALUE="{round(times[slot] * 1000)}"/>\n'
+        for slot in sorted(range(len(times)), key=times.__getitem__)
+    )
+    properties = tag("PROPERTY", str(len(times) // 2), NAME="lastUsedAnnotationId")
+    properties += tag("PROPERTY", escape(layout.record_text, quote=False), NAME=RECORD)
+    numbers = count(1)
     used = {interval.text: "" for tier in layout.tiers if tier.labels_only for interval in tier.intervals}
-    _add_types(root, used | {shown(code): shown(name) for code, name in names.items()})
-    indent(root)
-    return tostring(root, encoding="UTF-8", xml_declaration=True)
+    parts = [
+        f'<HEADER MEDIA_FILE="" TIME_UNITS="milliseconds">{properties}</HEADER>\n',
+        tag("TIME_ORDER", "".join(slots)),
+        *(_tier(tier, numbers) for tier in layout.tiers),
+        *_types(used | {shown(code): shown(name) for code, name in names.items()}),
+    ]
+    now = datetime.now(UTC).isoformat(timespec="seconds")
+    root = tag(ROOT, "".join(parts), **SCHEMA, AUTHOR="Turnmark", DATE=now, FORMAT="3.0", VERSION="3.0")
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{root}'.encode()
 
 
-def _add_types(root: Element, names: Mapping[str, str]) -> None:
+def _tier(tier: Tier, numbers: Iterator[int]) -> str:
+    """An annotation's number gives those of its two slots."""
+    annotations = "".join(
+        f'<ANNOTATION><ALIGNABLE_ANNOTATION ANNOTATION_ID="a{number}" TIME_SLOT_REF1="ts{2 * number - 1}" '
+        f'TIME_SLOT_REF2="ts{2 * number}"><ANNOTATION_VALUE>{escape(interval.text, quote=False)}'
+        "</ANNOTATION_VALUE></ALIGNABLE_ANNOTATION></ANNOTATION>\n"
+        for interval, number in zip(tier.intervals, numbers, strict=False)
+    )
+    kind = "code" if tier.labels_only else "segment" if tier.parent else "speech"
+    links = {"PARTICIPANT": tier.participant, "PARENT_REF": tier.parent and tier.parent.name}
+    return tag("TIER", annotations, LINGUISTIC_TYPE_REF=kind, TIER_ID=tier.name, **links)
+
+
+def _types(names: Mapping[str, str]) -> Iterator[str]:
     """The kinds of tier, and the codebook as the list from which ELAN offers codes."""
     inside = {"CONSTRAINTS": "Included_In"}
     kinds = {"speech": {}, "segment": inside, "code": inside | {"CONTROLLED_VOCABULARY_REF": "codes"}}
     for kind, rules in kinds.items():
-        SubElement(root, "LINGUISTIC_TYPE", rules, LINGUISTIC_TYPE_ID=kind, TIME_ALIGNABLE="true")
-    SubElement(root, "LANGUAGE", LANG_ID="und", LANG_LABEL="undetermined (und)")
-    SubElement(root, "CONSTRAINT", STEREOTYPE="Included_In", DESCRIPTION="Within the parent's time")
-    vocabulary = SubElement(root, "CONTROLLED_VOCABULARY", CV_ID="codes")
-    SubElement(vocabulary, "DESCRIPTION", LANG_REF="und").text = "The codebook"
-    for number, (code, name) in enumerate(names.items(), 1):
-        entry = SubElement(vocabulary, "CV_ENTRY_ML", CVE_ID=f"code{number}")
-        SubElement(entry, "CVE_VALUE", LANG_REF="und", DESCRIPTION=name).text = code
+        yield tag("LINGUISTIC_TYPE", LINGUISTIC_TYPE_ID=kind, TIME_ALIGNABLE="true", **rules)
+    yield tag("LANGUAGE", LANG_ID="und", LANG_LABEL="undetermined (und)")
+    yield tag("CONSTRAINT", STEREOTYPE="Included_In", DESCRIPTION="Within the parent's time")
+    values = (
+        tag("CVE_VALUE", escaped(code), LANG_REF="und", DESCRIPTION=name) for code, name in names.items()
+    )
+    entries = "".join(tag("CV_ENTRY_ML", value, CVE_ID=f"code{n}") for n, value in enumerate(values, 1))
+    description = tag("DESCRIPTION", "The codebook", LANG_REF="und")
+    yield tag("CONTROLLED_VOCABULARY", description + entries, CV_ID="codes")
