@@ -172,7 +172,7 @@ def _independence(report: Report) -> list[str]:
         )
     if swayed := report.get("not_independent"):
         found.append(f"The figures leave out {count(swayed, 'coding')} whose coder may have seen another.")
-    return found
+    return [" ".join(found)] if found else []
 
 
 def _assistance(report: Report, basis: str) -> str:

@@ -45,7 +45,7 @@ def test_a_slip_is_listed_with_a_link_to_its_segment(slipped):
 
 
 def test_a_reviewer_who_is_to_code_the_session_cannot_see_or_touch_its_entries(slipped):
-    (entry,) = listed(slipped)
+    (entry,) = listed(slipped, "ada")
     assigning.assign(slipped.member("rex"), Session.objects.filter(name="slip"))
     assert (listed(slipped), len(listed(slipped, "ada"))) == ([], 1)
     assert "Marguerite" not in client_for("rex").get(f"{slipped.url}review/").text
