@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from modelsvc.agreement.alignment import align
+from modelsvc.agreement.alignment import NO_CODE, align
 from modelsvc.agreement.bootstrap import Resampler
+from modelsvc.agreement.categorical import NO_CODES, ONE_CODE
 from modelsvc.agreement.codes import CodeAgreement
 from modelsvc.corpus import Coding, Session
 from modelsvc.progress import silent
@@ -23,7 +24,16 @@ def kappa_against(attempts: Iterable[tuple[Session, Coding, Coding]]) -> tuple[f
             sessions.append(replace(session, codings=codings))
     alignment = align(sessions, silent)
     codes = CodeAgreement(alignment, Resampler(alignment.pieces, resamples=0, seed=0))
-    kappas = [codes.among(frozenset({role})).figures["cohen_kappa"] for role in codes.present]
-    if values := [kappa["value"] for kappa in kappas if kappa["value"] is not None]:
-        return min(values), None
-    return None, max(kappas or [codes.overall.figures["cohen_kappa"]], key=lambda kappa: kappa["n"])["reason"]
+    segments, kappas, shares = alignment.segments, [], []
+    for role in codes.present:
+        figures = codes.among(frozenset({role})).figures
+        # The reference is coder 0, since coders are in name order.
+        own = segments.code[(segments.coder == 0) & (alignment.pieces.role[segments.piece] == role)]
+        if len(set(own.tolist()) - {NO_CODE}) > 1:
+            kappas.append(figures["cohen_kappa"]["value"] or 0)
+        elif (share := figures["percent_agreement"]["value"]) is not None:
+            # Against one code, kappa is 0 after a single slip. This is its prevalence-adjusted form.
+            shares.append(2 * share - 1)
+    if kappas:
+        return min(kappas + shares), None
+    return None, ONE_CODE if shares else NO_CODES

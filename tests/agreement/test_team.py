@@ -77,6 +77,12 @@ def test_a_trainee_is_judged_on_their_weakest_role():
     assert kappa_against(attempts) == (pytest.approx(0.5), None)
 
 
+def test_one_slip_in_a_role_that_has_one_code_does_not_fail_a_trainee():
+    provider = attempt(["xx", "yy"], "provider")
+    assert kappa_against([provider, attempt(["pp"] * 19 + ["qp"], "client")])[0] == pytest.approx(0.9)
+    assert kappa_against([provider, attempt(["qp"] * 20, "client")])[0] == pytest.approx(-1)
+
+
 def test_skipping_a_segment_counts_against_a_trainee_unless_the_reference_does_too():
     assert kappa_against([attempt(["xx", "yy", (None, None)])]) == (pytest.approx(1), None)
     assert kappa_against([attempt(["xx", "yy", (None, "x"), (None, "y")])])[0] == pytest.approx(1 / 3)
