@@ -12,7 +12,7 @@ from matplotlib import font_manager, rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from modelsvc.methods import check_choice
+from modelsvc.errors import check_choice
 
 # matplotlib shares fonts and caches between figures, and the web server draws from several threads.
 _DRAWING = Lock()

@@ -1,13 +1,13 @@
 """The methods on offer and their settings. Light: a method's own module loads only when it is used."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import PurePath
 from types import ModuleType
 from typing import Final
 
-from modelsvc.errors import UserError
+from modelsvc.errors import UserError, check_choice, check_number, check_switch
 
 
 @dataclass(frozen=True, slots=True)
@@ -124,21 +124,6 @@ DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 AUTO: Final = "auto"
 MAX_CONTEXT = 3
 MAX_EMBEDDING_SIZE = 1024
-
-
-def check_choice(name: str, value: object, choices: Collection[str]) -> None:
-    if not isinstance(value, str) or value not in choices:
-        raise UserError(f"{name} must be one of {', '.join(choices)}; “{value}” is not.")
-
-
-def check_number(name: str, value: object, low: int, high: int) -> None:
-    if type(value) is not int or not low <= value <= high:
-        raise UserError(f"{name} must be a whole number from {low} to {high}; “{value}” is not.")
-
-
-def check_switch(name: str, value: object) -> None:
-    if not isinstance(value, bool):
-        raise UserError(f"{name} must be true or false; “{value}” is neither.")
 
 
 def check_encoder(value: object) -> None:

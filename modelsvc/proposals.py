@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from modelsvc.corpus import GRAINS, CodeRoles, Message, Segment, Session, spans_from_starts
-from modelsvc.errors import UserError
+from modelsvc.errors import UserError, check_choice
 from modelsvc.examples import Passage, dialogue_of, dialogue_of_turns, passages_of
 from modelsvc.grouping import in_groups
-from modelsvc.methods import check_choice
 from modelsvc.progress import Progress, part, silent
 from modelsvc.protocols import LIKELIEST, Gaps, Likeliest, Segmenter, Tagger
 from modelsvc.segmenters.rules import JOINED, RuleSegmenter

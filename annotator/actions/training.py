@@ -13,17 +13,9 @@ from annotator.actions import audit, jobs, model_files
 from annotator.models import Act, Experiment, Job, ModelVersion, Project, TrainedModel, User, VectorFile
 from annotator.queries import corpus, freshness
 from annotator.queries.codebook import ProjectCodes
-from modelsvc.errors import UserError
+from modelsvc.errors import UserError, check_number
 from modelsvc.experiments.plan import Plan
-from modelsvc.methods import (
-    AUTO,
-    DEFAULT_ENCODER,
-    SETTINGS,
-    SegmenterSettings,
-    Settings,
-    check_number,
-    needs_vectors,
-)
+from modelsvc.methods import AUTO, DEFAULT_ENCODER, SETTINGS, SegmenterSettings, Settings, needs_vectors
 
 NONE = "none"
 MOST_BETWEEN_TRAININGS = 10_000

@@ -8,8 +8,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from modelsvc.drawing import render
+from modelsvc.errors import check_choice
 from modelsvc.experiments.results import MAIN_SCORE, LearningCurve, Result, chart_names
-from modelsvc.methods import check_choice
 
 # More curves than this cannot be told apart, so the best are drawn.
 MAX_CURVES = 10

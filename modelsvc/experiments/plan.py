@@ -5,17 +5,8 @@ from dataclasses import dataclass, fields
 from itertools import product
 from typing import Any
 
-from modelsvc.errors import UserError
-from modelsvc.methods import (
-    DEFAULT_ENCODER,
-    FEATURE_SETS,
-    MAX_CONTEXT,
-    SETTINGS,
-    Settings,
-    check_choice,
-    check_number,
-    check_switch,
-)
+from modelsvc.errors import UserError, check_choice, check_number, check_switch
+from modelsvc.methods import DEFAULT_ENCODER, FEATURE_SETS, MAX_CONTEXT, SETTINGS, Settings
 
 MAX_ROWS = 200
 
