@@ -2,21 +2,26 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice, repeat
+from functools import cache
+from itertools import islice
+from typing import Any
 
-from django.db.models import Exists, F, OuterRef, Q, QuerySet, Value
+import orjson
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery, Value
+from django.db.models.functions import Lower
 
 from annotator import access
 from annotator.models import Code, Coding, Mark, Member, SearchText, Session, Snapshot
 from annotator.queries import corpus, worklist
 from annotator.queries.codebook import ProjectCodes
 from annotator.queries.drafts import current_drafts
+from annotator.queries.stored_json import as_text
+from annotator.queries.streaming import streamed
 from modelsvc.corpus import Message, codable_spans, spans_from_starts
 
 PAGE_SIZE = 50
-FIRST_BATCHES = (PAGE_SIZE + 10, 4 * PAGE_SIZE)
 MESSAGES_AT_ONCE = 4 * PAGE_SIZE
 CURSOR = r"^[0-9]{1,18}\.[0-9]{1,9}$"
 
@@ -39,6 +44,15 @@ class Criteria:
     def needs_coding(self) -> bool:
         return self.code is not None or self.coder is not None or self.flagged
 
+    @property
+    def sessions_to_a_page(self) -> int:
+        """A session that the database finds for one word has a hit.
+
+        With more conditions it may not, since each can be met by another segment. Nor need a draft.
+        """
+        doubts = len(self.terms) + bool(self.speaker) + 2 * self.needs_coding
+        return (PAGE_SIZE + 5) * min(max(doubts, 1), 3)
+
 
 @dataclass(frozen=True)
 class Hit:
@@ -60,13 +74,27 @@ class Page:
     following: str
 
 
-def search(member: Member, criteria: Criteria, after: str = "") -> Page:
+def search(member: Member, criteria: Criteria, after: str = "", order: str = "") -> Page:
+    """In the order of import, unless `order` is "name" or "-name"."""
     first_session, passed = map(int, after.split(".")) if after else (0, 0)
-    found = list(islice(_Search(member, criteria).hits(first_session), passed + PAGE_SIZE + 1))
+    sessions = _from(member.project.sessions.all(), first_session, order)
+    found = list(islice(_Search(member, criteria).hits(sessions), passed + PAGE_SIZE + 1))
     if len(found) <= passed + PAGE_SIZE:
         return Page(found[passed:], "")
     last = found.pop().session
     return Page(found[passed:], f"{last.pk}.{sum(hit.session == last for hit in found)}")
+
+
+def _from(sessions: QuerySet[Session], first: int, order: str) -> QuerySet[Session]:
+    """Each order follows an index, so the database reads no further than the page goes."""
+    if order not in ("name", "-name"):
+        return sessions.filter(pk__gte=first).order_by("pk")
+    named, sign = sessions.annotate(folded=Lower("name")), order.removesuffix("name")
+    if first:
+        name, onwards = Subquery(named.filter(pk=first).values("folded")), "lte" if sign else "gte"
+        not_before = ~Q(folded=name) | Q((f"pk__{onwards}", first))
+        named = named.filter(Q((f"folded__{onwards}", name)), not_before)
+    return named.order_by(f"{sign}folded", f"{sign}pk")
 
 
 class _Search:
@@ -90,26 +118,26 @@ class _Search:
         unsettled = codings.annotate(revised=worklist.revised())
         return unsettled.filter(Q(Exists(promising)) | Q(submitted=None) | Q(revised=True))
 
-    def hits(self, first_session: int) -> Iterator[Hit]:
-        for batch in self._promising(first_session):
+    def hits(self, sessions: QuerySet[Session]) -> Iterator[Hit]:
+        for batch in self._promising(sessions):
             coded = self._marks(list(batch))
             places = (
                 (session, index)
                 for session, indexes in batch.items()
                 for index in indexes
                 if not self.criteria.needs_coding
-                or any(self._fits(mark) for _, marks in coded[session] for mark in marks[index])
+                or any(self._fits(mark) for _, marks in coded(session.pk) for mark in marks[index])
             )
             for session, index, message in _messages_at(places):
                 if self.speaker in SearchText.fold(message.speaker):
-                    for coding, marks in coded[session]:
+                    for coding, marks in coded(session.pk):
                         yield from self._segments(session, index, message, coding, marks[index])
-                    if not coded[session]:
+                    if not coded(session.pk):
                         yield from self._uncoded(session, index, message)
 
-    def _promising(self, first: int) -> Iterator[dict[Session, Sequence[int]]]:
+    def _promising(self, sessions: QuerySet[Session]) -> Iterator[dict[Session, Sequence[int]]]:
         """Batches of sessions, with the messages that hold every term. The first usually fills a page."""
-        sessions = self.member.project.sessions.filter(*SearchText.may_hold(self.terms)).order_by("pk")
+        sessions = sessions.filter(*SearchText.may_hold(self.terms))
         if self.speaker:
             sessions = sessions.filter(search__speakers__contains=self.speaker)
         if self.criteria.needs_coding:
@@ -117,16 +145,12 @@ class _Search:
         for term in self.terms:
             sessions = sessions.filter(search__text__contains=term)
         text = F("search__text") if self.terms else Value("")
-        for size in chain(FIRST_BATCHES, repeat(corpus.BATCH_SESSIONS)):
-            rows = list(sessions.filter(pk__gte=first).values_list("pk", text, "message_count")[:size])
-            lines = {pk: found for pk, folded, count in rows if (found := self._lines(folded, count))}
-            yield {
-                row: lines[row.pk]
-                for row in Session.objects.filter(pk__in=lines).defer("meta").order_by("pk")
-            }
-            if len(rows) < size:
-                return
-            first = rows[-1][0] + 1
+        rows = streamed(sessions.values_list("pk", text, "message_count"))
+        promising = ((pk, found) for pk, folded, count in rows if (found := self._lines(folded, count)))
+        while lines := dict(islice(promising, self.criteria.sessions_to_a_page)):
+            # A session may have been erased meanwhile.
+            found = Session.objects.only("project", "name").in_bulk(lines)
+            yield {found[pk]: own for pk, own in lines.items() if pk in found}
 
     def _lines(self, folded: str, count: int) -> Sequence[int]:
         lines, found = folded.split("\n"), list(range(count))
@@ -134,18 +158,26 @@ class _Search:
             found = [index for index in found if term in lines[index]]
         return found
 
-    def _marks(self, sessions: Sequence[Session]) -> dict[Session, list[tuple[Coding, list[list[Mark]]]]]:
-        by_id = {session.pk: session for session in sessions}
-        codings = list(self.codings.filter(session__in=by_id).select_related("member").order_by("pk"))
-        settled = [each.pk for each in codings if not each.revised]  # type: ignore[attr-defined]
-        snapshots = Snapshot.objects.filter(coding__in=settled, current=True)
-        marks = dict(snapshots.values_list("coding", "segments"))
-        drafts = current_drafts([coding for coding in codings if coding.pk not in marks])
-        marks |= {pk: draft.segments for pk, draft in drafts.items()}
-        found = defaultdict(list)
+    def _marks(self, sessions: Sequence[Session]) -> Callable[[int], list[tuple[Coding, list[list[Mark]]]]]:
+        """Gives a session's codings with their marks, which are decoded only if the search gets that far."""
+        submitted = Snapshot.objects.filter(coding=OuterRef("pk"), current=True).values(
+            text=as_text("segments")
+        )
+        rows = self.codings.filter(session__in=sessions).annotate(marks=Subquery(submitted))
+        codings: list[Any] = list(rows.select_related("member").order_by("pk"))
+        drafts = current_drafts([coding for coding in codings if coding.revised or not coding.marks])
+        by_session = defaultdict(list)
         for coding in codings:
-            found[by_id[coding.session_id]].append((coding, marks[coding.pk]))
-        return found
+            by_session[coding.session_id].append(coding)
+
+        @cache
+        def decoded(session_id: int) -> list[tuple[Coding, list[list[Mark]]]]:
+            return [
+                (coding, drafts[coding.pk].segments if coding.pk in drafts else orjson.loads(coding.marks))
+                for coding in by_session[session_id]
+            ]
+
+        return decoded
 
     def _fits(self, mark: Mark) -> bool:
         has_code = self.wanted is None or mark["code"] in self.wanted

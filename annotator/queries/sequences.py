@@ -13,11 +13,10 @@ from django.db.models import Q
 from annotator.models import Code, Pool, Session
 from annotator.queries.analysis import Selection, details
 from annotator.queries.stored_json import as_text
+from annotator.queries.streaming import streamed
 from modelsvc.analysis import pooling
 from modelsvc.analysis.chains import DIRECTIONS, Alphabet, pairs
 from modelsvc.analysis.pooling import Pooled
-
-CHAINS_AT_ONCE = 20
 
 
 @dataclass(frozen=True)
@@ -114,7 +113,7 @@ class Examples:
         rows = sessions.order_by("pk" if way > 0 else "-pk").values_list(
             "pk", "result", as_text("result__detail__chain")
         )
-        for pk, result, text in rows.iterator(CHAINS_AT_ONCE):
+        for pk, result, text in streamed(rows):
             if selection.used.get(pk) == result:
                 chain = orjson.loads(text)
                 codes, found = chain["codes"], pairs(chain, lag, self.choice.direction)

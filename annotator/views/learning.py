@@ -1,10 +1,14 @@
 """What proposes, training, and the versions that it makes."""
 
 from collections.abc import Mapping
+from typing import Any
 
 from django import forms
 from django.conf import settings
 from django.contrib import messages
+from django.db.models import F, FloatField, Q, TextField, Value
+from django.db.models.fields.json import KeyTextTransform
+from django.db.models.functions import Cast, NullIf
 from django.http import Http404, HttpRequest, HttpResponse
 from django.utils.safestring import mark_safe
 from django.views.decorators.http import require_POST
@@ -15,7 +19,7 @@ from annotator.models import Job, Member, ModelVersion, Project, Role
 from annotator.queries import corpus, overview, versions
 from annotator.queries.codebook import ProjectCodes
 from annotator.views import contests
-from annotator.views.listing import listing
+from annotator.views.listing import Filters, NameFilter, listing, words_field
 from annotator.views.pages import go, page, problems_shown, project_view, user_of
 from modelsvc.methods import AUTO, SEGMENTERS, TAGGERS, Method
 from modelsvc.starters.catalogue import CARDS
@@ -30,7 +34,29 @@ def _method_field(methods: Mapping[str, Method]) -> forms.ChoiceField:
     return forms.ChoiceField(choices=choices, required=False)
 
 
-ORDERS = {"version": "number", "corrections": "corrections_per_100"}
+def _score(scores: str, measure: str) -> Cast:
+    text = KeyTextTransform(measure, F(scores))
+    return Cast(NullIf(text, Value("null"), output_field=TextField()), FloatField())
+
+
+ORDERS = {
+    "version": "number",
+    "boundaries": _score("segmenter__scores__boundaries", "f1"),
+    "accuracy": _score("tagger__scores__codes", "accuracy"),
+    "macro": _score("tagger__scores__codes", "macro_f1"),
+    "corrections": "corrections_per_100",
+}
+
+
+class MethodFilter(Filters):
+    offered_from = NameFilter.offered_from
+
+    method = words_field("Segmenter or tagger")
+
+    def narrowed(self, rows: Any, asked: dict[str, Any]) -> Any:
+        words = asked["method"]
+        named = Q(segmenter__title__icontains=words) | Q(tagger__title__icontains=words)
+        return rows.filter(named) if words else rows
 
 
 class TrainingForm(forms.Form):
@@ -63,6 +89,7 @@ def index(request: HttpRequest, member: Member) -> HttpResponse:
     project = member.project
     newest, names = project.jobs.order_by("-pk"), ProjectCodes(project.pk).names
     trained = newest.filter(kind="train", state=Job.State.DONE).first()
+    made = project.versions.select_related("segmenter", "tagger").order_by("-number")
     return page(
         request,
         member,
@@ -77,9 +104,7 @@ def index(request: HttpRequest, member: Member) -> HttpResponse:
         latest=[newest.filter(kind__in=kinds).first() for kinds in (["train"], ["propose", "adapt"])],
         trained=trained,
         contests=contests.laid_out(trained.result.get("contests", {}), names) if trained else [],
-        **listing(
-            request, project.versions.select_related("segmenter", "tagger").order_by("-number"), orders=ORDERS
-        ),
+        **listing(request, made, MethodFilter(request), ORDERS),
         starters=CARDS,
         evaluations=newest.filter(kind="evaluate", state__in=(Job.State.DONE, Job.State.FAILED))[:5],
         elsewhere=access.versions_elsewhere(member)

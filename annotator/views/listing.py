@@ -6,7 +6,7 @@ adds its own as `list_path`.
 """
 
 from collections.abc import Mapping
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from typing import Any
 
 from django import forms
@@ -67,7 +67,10 @@ class NameFilter(Filters):
         self.column = column
 
     def narrowed(self, rows: Any, asked: dict[str, Any]) -> Any:
-        return rows.filter(**{f"{self.column}__icontains": asked["name"]})
+        if isinstance(rows, QuerySet):
+            return rows.filter(**{f"{self.column}__icontains": asked["name"]})
+        name_of = attrgetter(self.column.replace("__", "."))
+        return [row for row in rows if asked["name"].casefold() in name_of(row).casefold()]
 
 
 def listing(
@@ -77,7 +80,7 @@ def listing(
     orders: Mapping[str, Any] | None = None,
     size: int | None = None,
 ) -> dict[str, Any]:
-    """`rows` is a QuerySet or a list in its usual order, which also settles ties.
+    """`rows` is a QuerySet, a list or anything else that slices, in its usual order, which also settles ties.
 
     An order is a QuerySet's column or expression, or a list's sort key. Rows that lack the value come last.
     """

@@ -3,6 +3,7 @@
 from django import forms
 from django.contrib import messages
 from django.db.models import Count, Q
+from django.db.models.functions import Lower
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_POST
 
@@ -14,6 +15,7 @@ from annotator.views.listing import NameFilter, listing
 from annotator.views.pages import go, page, posted, problems_shown, project_view
 
 SESSIONS_OFFERED = 500
+ORDERS = {"name": Lower("name"), "reference": Lower("reference__coding__member__name"), "words": "word_count"}
 
 
 class ThresholdForm(forms.Form):
@@ -32,7 +34,7 @@ def index(request: HttpRequest, member: Member) -> HttpResponse:
         return go(member, "practice")
     whole_set = practice.training_set(project)
     with_references = whole_set.select_related("reference__coding__member").defer("reference__segments")
-    listed = listing(request, with_references, NameFilter(request))
+    listed = listing(request, with_references, NameFilter(request), ORDERS)
     sessions = list(listed["shown"])
     codings = session_list.codings_of(member, sessions)
     trainees = practice.trainees(project)

@@ -19,6 +19,13 @@ from annotator.views.codebook import CodebookChoiceForm
 from annotator.views.listing import NameFilter, listing
 from annotator.views.pages import go, page, posted, problems_shown, project_view, user_of
 
+ORDERS = {
+    "name": Lower("project__name"),
+    "role": "role",
+    "sessions": "sessions",
+    "created": "project__created",
+}
+
 
 class NameForm(forms.Form):
     name = forms.CharField(max_length=projects.LONGEST_NAME)
@@ -71,9 +78,8 @@ class WorkflowForm(forms.ModelForm):
 def index(request: HttpRequest) -> HttpResponse:
     user = user_of(request)
     memberships = access.memberships(user).annotate(sessions=Count("project__sessions"))
-    context = listing(
-        request, memberships.order_by(Lower("project__name"), "pk"), NameFilter(request, "project__name")
-    )
+    by_name = memberships.order_by(ORDERS["name"], "pk")
+    context = listing(request, by_name, NameFilter(request, "project__name"), ORDERS)
     context["may_create"] = access.may_create_projects(user)
     return render(request, "projects/index.html", context)
 

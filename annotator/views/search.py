@@ -5,7 +5,7 @@ from django.http import HttpRequest, HttpResponse
 
 from annotator.models import Member, Role
 from annotator.queries.codebook import ProjectCodes
-from annotator.queries.search import CURSOR, Criteria, search
+from annotator.queries.search import CURSOR, PAGE_SIZE, Criteria, Page, search
 from annotator.views.pages import page, project_view
 
 
@@ -39,10 +39,22 @@ class SearchForm(forms.Form):
 @project_view(Role.CODER)
 def index(request: HttpRequest, member: Member) -> HttpResponse:
     form = SearchForm(member, data=request.GET)
-    results, criteria = None, Criteria()
+    context: dict[str, Any] = {}
     if form.is_valid():
         after = form.cleaned_data.pop("after")
-        criteria = Criteria(**form.cleaned_data)
-        if criteria != Criteria():
-            results = search(member, criteria, after)
-    return page(request, member, "sessions/search.html", form=form, results=results, terms=criteria.terms)
+        if (criteria := Criteria(**form.cleaned_data)) != Criteria():
+            results = search(member, criteria, after, request.GET.get("order", ""))
+            context = {"results": results, "terms": criteria.terms, **_paging(request, results)}
+    return page(request, member, "sessions/search.html", form=form, **context)
+
+
+def _paging(request: HttpRequest, results: Page) -> dict[str, Any]:
+    """Counting every hit would mean reading the whole study. So the address keeps where each page began."""
+    beginnings = request.GET.getlist("after")
+    passed = len(beginnings) * PAGE_SIZE
+    return {
+        "first": passed + 1,
+        "last": passed + len(results.hits),
+        "previous": beginnings[:-1],
+        "following": [*beginnings, results.following],
+    }

@@ -9,9 +9,9 @@ from django.views.decorators.http import require_POST
 
 from annotator import access
 from annotator.actions import assigning
-from annotator.models import AgreementReport, Coding, Member, Role
-from annotator.queries import agreement, dashboard, worklist
-from annotator.views.listing import back_to_list, listing
+from annotator.models import AgreementReport, Member, Role
+from annotator.queries import agreement, dashboard
+from annotator.views.listing import NameFilter, back_to_list, listing
 from annotator.views.pages import go, page, problems_shown, project_view, user_of
 
 ORDERS = {"name": lambda pace: pace.member.name.casefold()} | {
@@ -30,7 +30,7 @@ def index(request: HttpRequest, member: Member) -> HttpResponse:
         "team/dashboard.html",
         stages=dashboard.stages(project),
         report=None if report and agreement.would_unblind(member, report) else report,
-        **listing(request, dashboard.paces(project), orders=ORDERS),
+        **listing(request, dashboard.paces(project), NameFilter(request, "member__name"), ORDERS),
     )
 
 
@@ -87,8 +87,7 @@ def reopen(request: HttpRequest, member: Member, coding_id: int) -> HttpResponse
         raise Http404
     with problems_shown(request):
         assigning.reopen(coding, member)
-        said = f"Sent back to {coding.member.name}. It counts as it was until resubmitted."
-        if coding.kind == Coding.Kind.CODING and worklist.is_unblinded(coding.member, coding.session_id):
-            said += " Agreement will not count the changes, since the codings can be compared by now."
-        messages.success(request, said)
+        messages.success(
+            request, f"Sent back to {coding.member.name}. It counts as it was until resubmitted."
+        )
     return go(member, "session", coding.session_id)

@@ -4,11 +4,12 @@ import html
 import re
 
 import pytest
+from django.urls import reverse
 
-from annotator.actions import assigning
-from annotator.models import User
+from annotator.actions import assigning, jobs, projects, qualifying
+from annotator.models import Job, ModelVersion, TrainedModel, User
 from annotator.views import listing
-from tests.study import chat, client_for, run_jobs
+from tests.study import chat, client_for, run_jobs, user
 
 NAMES = ["b", "C", "a", "d"]
 LISTS = ["sessions/", "adjudication/", "codebook/", "team/", "dashboard/", "audit/", "analysis/"]
@@ -91,3 +92,46 @@ def test_a_site_admin_finds_and_sorts_accounts(study):
     for asked, expected in (({"name": "E", "order": "-name"}, ["rex", "lee"]), ({"order": "-seen"}, ["ada"])):
         shown = client_for("ada").get("/site/people/", asked).context["shown"]
         assert [each.username for each in shown][: len(expected)] == expected
+
+
+def shown(client, url, **asked):
+    return list(client.get(url, asked).context["shown"])
+
+
+def test_projects_and_the_training_set_sort(study, ada):
+    projects.create_project(user("ada"), "another")
+    for order, expected in (("", ["another", "Study"]), ("-sessions", ["Study", "another"])):
+        assert [row.project.name for row in shown(ada, reverse("projects"), order=order)] == expected
+    study.add(chat("first", ["y"]), chat("second", ["x"]))
+    for name in ("first", "second"):
+        qualifying.add_to_training_set(study.session(name))
+    for order in ("-name", "reference"):
+        assert names(ada, reverse("practice", args=[study.project.pk]), order=order) == ["second", "first"]
+
+
+def test_the_dashboard_finds_a_coder(study, ada):
+    assert [pace.member.name for pace in shown(ada, f"{study.url}dashboard/", name="LE")] == ["lee"]
+    assert "No coders yet" not in ada.get(f"{study.url}dashboard/", {"name": "nobody"}).text
+
+
+def test_versions_are_found_by_method_and_those_without_a_score_sort_last(study, ada):
+    for number, (title, accuracy) in enumerate([("BiLSTM", 0.5), ("Linear", None), ("BiLSTM", 0.25)], 1):
+        tagger = TrainedModel.objects.create(
+            project=study.project,
+            title=title,
+            settings={},
+            seed=0,
+            folder=f"models/{number}",
+            scores={"codes": {"accuracy": accuracy}},
+        )
+        ModelVersion.objects.create(project=study.project, number=number, tagger=tagger)
+    for asked, expected in (({"order": "accuracy"}, [3, 1, 2]), ({"method": "lstm"}, [3, 1])):
+        assert [version.number for version in shown(ada, f"{study.url}models/", **asked)] == expected
+
+
+def test_failed_jobs_are_narrowed_to_a_kind_or_to_those_that_still_stand(study, ada):
+    User.objects.filter(username="ada").update(is_superuser=True)
+    made = [jobs.enqueue(study.project, kind, {}).pk for kind in ("train", "train", "review")]
+    Job.objects.filter(pk__in=made).update(state=Job.State.FAILED)
+    for asked, expected in (({"kind": "train"}, made[:2]), ({"standing": "on"}, made[1:])):
+        assert sorted(job.pk for job in shown(ada, reverse("workers"), **asked)) == expected

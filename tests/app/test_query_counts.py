@@ -6,7 +6,7 @@ from django.urls import reverse
 
 from annotator.actions import analysing, assigning, team
 from annotator.models import Disagreement, Job, Snapshot
-from tests.study import chat, client_for, run_jobs, user
+from tests.study import chat, client_for, run_jobs, session, user
 from tests.test_access import routes
 
 QUERIES = {
@@ -58,3 +58,28 @@ def test_no_page_makes_more_queries_for_a_larger_study(study):
     assert {page: (count, large[page]) for page, count in small.items() if large[page] > count} == {}
     listed = {"project", "sessions", "search", "dashboard", "analysis", "review", "team", "api-sessions"}
     assert {route for who, route in small if who == "ada"} >= listed
+
+
+def test_hits_that_lie_far_apart_take_no_more_queries(study):
+    """The database finds every session here, but only every fifth has what is asked for."""
+
+    def add(batch, number):
+        apart = [("Coach", "Red.", "OQ"), ("Coach", "Green.", "CR")]
+        for coder, code in (("kim", "OQ"), ("lee", "CR")):
+            turns = [*[apart] * 4, [("Coach", "Red green.", code)]]
+            study.add(*(session(f"{batch}{n}", *turns[n % 5], coders=[coder]) for n in range(number)))
+        Job.objects.exclude(kind="agreement").delete()
+        run_jobs()
+
+    def count(path):
+        client = client_for("rex")
+        client.get(study.url + path)
+        with CaptureQueriesContext(connection) as queries:
+            assert "Red" in client.get(study.url + path).text
+        return len(queries)
+
+    paths = ["search/?words=red+green", f"agreement/codes/{study.code('OQ').pk}/{study.code('CR').pk}/"]
+    add("a", 5)
+    small = list(map(count, paths))
+    add("b", 100)
+    assert list(map(count, paths)) == small

@@ -1,3 +1,7 @@
+import html
+import re
+from itertools import pairwise
+
 import pytest
 
 from annotator.actions import codebook
@@ -80,3 +84,24 @@ def test_markup_in_a_result_stays_text(study):
     page = client_for("kim").get(f"{study.url}search/", {"words": "<b>"}).text
     assert "a <mark>&lt;b&gt;</mark>bold&lt;/b&gt; claim" in page
     assert "<i>" not in page and "<u>" not in page
+
+
+@pytest.mark.parametrize(("order", "expected"), [("", "bCAa"), ("name", "AabC"), ("-name", "CbaA")])
+def test_the_page_sorts_by_session_and_goes_forward_and_back(study, order, expected):
+    size = PAGE_SIZE * 2 // 3
+    study.add(*(session(name, *[("A", f"yes {name} {n}") for n in range(size)]) for name in "bCAa"))
+    client, url = client_for("kim"), f"{study.url}search/"
+
+    def follow(page, label):
+        link = re.search(f'href="([^"]*)">{label}<', page.text)
+        return link and client.get(url + html.unescape(link[1]))
+
+    pages = [client.get(url, {"words": "yes", "order": order})]
+    while following := follow(pages[-1], "Next"):
+        pages.append(following)
+    texts = [hit.text for page in pages for hit in page.context["results"].hits]
+    assert texts == [f"yes {name} {n}" for name in expected for n in range(size)]
+    assert f"{2 * PAGE_SIZE + 1}–{len(texts)} of {len(texts)}" in pages[-1].text
+    assert follow(pages[0], "Previous") is None
+    for earlier, later in pairwise(pages):
+        assert follow(later, "Previous").context["results"] == earlier.context["results"]

@@ -35,7 +35,7 @@ class SessionFilter(NameFilter):
 
     def __init__(self, request: HttpRequest, member: Member) -> None:
         super().__init__(request)
-        self.sessions = member.project.sessions
+        self.sessions = member.project.sessions.all()
 
     def narrowed(self, rows: list[int], asked: dict[str, Any]) -> list[int]:
         if not asked["name"]:
