@@ -18,7 +18,7 @@ from annotator.formats.choices import Choices
 from annotator.formats.errors import FormatError, located
 from annotator.formats.masking.masker import Masker
 from annotator.formats.masking.placeholders import Entry, Placeholders
-from annotator.formats.masking.terms import EarlierTerms
+from annotator.formats.masking.terms import Terms
 from annotator.formats.reading import File, Reading, stop
 from annotator.formats.source import Found
 from annotator.formats.validity import check_session
@@ -104,7 +104,7 @@ class Staging:
         self.reading = Reading(self.known.codes, self.choices, self.on_problem, self._report)
         self.placeholders = Placeholders(digest, self.known.placeholders)
         find_names = self._find_names if self.choices.find_names else None
-        earlier = EarlierTerms(digest, self.known.terms)
+        earlier = Terms(digest, self.known.terms)
         self.masker = Masker(self.choices, self.placeholders, find_names, self.surveying, earlier)
 
     def _report(self, share: float, step: str) -> None:

@@ -9,7 +9,7 @@ from django.utils.crypto import salted_hmac
 from annotator.formats.choices import Choices
 from annotator.formats.masking.masker import Masker
 from annotator.formats.masking.placeholders import Entry, Placeholders
-from annotator.formats.masking.terms import EarlierTerms, keys_of
+from annotator.formats.masking.terms import Terms, keys_of
 from annotator.models import MaskedTerm, Placeholder, Project
 
 
@@ -20,7 +20,7 @@ def digest(value: str) -> str:
 
 def remember(project: Project, terms: Iterable[str]) -> None:
     """For the sessions that are stored from now on. The caller holds the project's lock."""
-    if not (hashed := [list(map(digest, keys)) for keys in map(keys_of, terms) if keys]):
+    if not (hashed := [list(map(digest, keys)) for keys in keys_of(terms)]):
         return
     rows = (MaskedTerm(project=project, digest=each) for digests in hashed for each in digests)
     MaskedTerm.objects.bulk_create(rows, ignore_conflicts=True)
@@ -31,7 +31,7 @@ def remember(project: Project, terms: Iterable[str]) -> None:
 
 def forget(project: Project, terms: Iterable[str]) -> None:
     """Their rows stay, since a longer term may begin with them."""
-    digests = [digest(keys[-1]) for keys in map(keys_of, terms) if keys]
+    digests = [digest(keys[-1]) for keys in keys_of(terms)]
     project.masked_terms.filter(digest__in=digests).update(after_session=None)
 
 
@@ -49,7 +49,7 @@ def masking(project: Project, people: bool) -> Iterator[Callable[[Mapping[str, s
     stored = list(project.placeholders.values_list("digest", "kind", "number"))
     choices = Choices(mask="all" if people and any(kind != "Term" for _, kind, _ in stored) else "none")
     placeholders = Placeholders(digest, stored)
-    earlier = EarlierTerms(digest, dict(project.masked_terms.values_list("digest", "after_session")))
+    earlier = Terms(digest, dict(project.masked_terms.values_list("digest", "after_session")))
     yield Masker(choices, placeholders, None, False, earlier).masked_fields
     store_placeholders(project, placeholders.added)
 

@@ -140,6 +140,12 @@ def test_remembered_terms_are_masked_in_a_metadata_sheet_with_their_numbers(stud
     assert study.session("two").meta == {"town": "[Term 4]"}
 
 
+def test_a_term_is_found_alike_in_its_own_import_and_in_later_ones(study):
+    text = "Ask Rene\u0301e at St.Mary."
+    assert stored_text(study, "one", text, terms=["Renée", "St. Mary"]) == "Ask [Term 1] at [Term 2]."
+    assert stored_text(study, "two", text) == "Ask [Term 1] at [Term 2]."
+
+
 def test_a_metadata_sheet_cannot_name_the_people_who_were_masked(study):
     add(study, COACHING[0])
     session = study.project.sessions.get()

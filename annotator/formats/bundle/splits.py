@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from annotator.formats.tables.columns import HEADINGS
 from annotator.formats.tables.spreadsheet import column_key
@@ -23,8 +23,13 @@ def participant_of(session: Session) -> str:
         value for key, value in sorted(session.meta.items()) if PARTICIPANT_FIELD.fullmatch(column_key(key))
     )
     clients = dict.fromkeys(message.speaker for message in session.messages if message.role == "client")
-    named = (name for name in clients if PLACEHOLDER.fullmatch(name) or names_somebody(name))
-    return next(filter(None, map(folded, fields)), "") or folded(next(named, ""))
+    return next(filter(None, map(folded, fields)), "") or first_named(clients)
+
+
+def first_named(speakers: Iterable[str]) -> str:
+    return folded(
+        next((name for name in speakers if PLACEHOLDER.fullmatch(name) or names_somebody(name)), "")
+    )
 
 
 def split_sessions(participants: Mapping[str, str], seed: int) -> dict[str, str]:

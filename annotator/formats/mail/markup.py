@@ -3,6 +3,8 @@
 import re
 from html.parser import HTMLParser
 
+from annotator.formats.mail.headings import VERB
+
 PARAGRAPHS = {"p", "h1", "h2", "h3", "h4", "h5", "h6", "ul", "ol", "table", "pre"}
 LINES = {"div", "li", "tr", "dt", "dd", "section", "article", "header", "footer", "blockquote", "hr"}
 UNSEEN = {"style", "script", "title", "xml", "template"}
@@ -42,7 +44,8 @@ class _Text(HTMLParser):
             if tag in PARAGRAPHS and "Mso" not in attributes and self.lines and self.lines[-1].strip("> "):
                 self.end_line(even_if_empty=True)
         if tag == "blockquote":
-            introduced = "".join(self.lines[-3:]).endswith(":") and not attributes
+            above = "".join(self.lines[-3:])[-300:]
+            introduced = above.endswith(":") and not attributes and bool(VERB.search(above) or "@" in above)
             self.quotes.append(introduced or bool(CITATION.search(attributes)))
             self.depth += self.quotes[-1]
         elif tag == "li":

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from annotator.formats.choices import Choices
 from annotator.formats.masking.names import Named, Names, capitalised, introduced
-from annotator.formats.masking.patterns import ID_LABEL, Hit, contact_details, keyed, phrase_pattern
+from annotator.formats.masking.patterns import ID_LABEL, Hit, contact_details, keyed
 from annotator.formats.masking.placeholders import Placeholders
-from annotator.formats.masking.terms import EarlierTerms
+from annotator.formats.masking.terms import Terms
 from annotator.formats.source import Found
 from annotator.formats.values.people import Person, names_somebody
 from annotator.formats.values.spelling import folded
@@ -43,12 +43,12 @@ class Masker:
         placeholders: Placeholders,
         find_names: NameFinder | None,
         surveying: bool,
-        earlier: EarlierTerms | None = None,
+        earlier: Terms | None = None,
     ) -> None:
         """When `surveying`, sessions that are not masked are searched too, for the tally."""
         self.choices, self.placeholders = choices, placeholders
         self._find_names, self._surveying, self._earlier = find_names, surveying, earlier
-        self._terms, self._keep = phrase_pattern(choices.terms), phrase_pattern(choices.keep)
+        self._terms, self._keep = Terms.listed(choices.terms), Terms.listed(choices.keep)
         self._correspondents: Names | None = None
         self.findings: Counter[Finding] = Counter()
 
@@ -90,13 +90,13 @@ class Masker:
                 yield Person(label, label.lower() if "@" in label else "")
 
     def terms_in(self, text: str, stored: int | None) -> Iterator[Hit]:
-        spans = [match.span() for match in self._terms.finditer(text)] if self._terms else []
+        spans = list(self._terms.find(text))
         spans += self._earlier.find(text, stored) if self._earlier else ()
         for start, end in sorted(spans, key=lambda span: (span[0], -span[1])):
             yield Hit(start, end, "Term", folded(re.sub("[>_]", " ", text[start:end])))
 
     def kept_in(self, text: str) -> list[tuple[int, int]]:
-        return [match.span() for match in self._keep.finditer(text)] if self._keep else []
+        return list(self._keep.find(text))
 
 
 class _Pass:
@@ -136,7 +136,7 @@ class _Pass:
 
     def _speaker(self, label: str) -> str:
         named = self.names.by_label.get(label) if self.names else None
-        if named is None or self.masker.kept_in(label) == [(0, len(label))]:
+        if named is None or (0, len(label)) in self.masker.kept_in(label):
             return self._bare(label, any_case=False)
         placeholder = self.masker.placeholders.of_person(named) if self.masks else ""
         self.masker.findings[Finding("Person", label, placeholder)] += 1

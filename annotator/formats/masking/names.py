@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from annotator.formats.masking.patterns import UNSPACED, phrase_pattern
+from annotator.formats.masking.patterns import UNSPACED
+from annotator.formats.masking.terms import Terms
 from annotator.formats.values.people import GENERIC, PARTICLES, Person, name_words, plain, words_of
 
 # Names that are also everyday words. They count only with a capital, and where a name could stand.
@@ -83,7 +84,7 @@ class Names:
         self._odd: dict[str, Named] = {}
         for person in people:
             self._add(person)
-        self._odd_pattern = phrase_pattern(list(self._odd))
+        self._odd_terms = Terms.listed(self._odd)
 
     def _add(self, person: Person) -> None:
         named = Named(person.address, name_key(person.label) * ("@" not in person.label))
@@ -148,9 +149,9 @@ class Names:
 
     def find(self, text: str, any_case: bool = False) -> Iterator[tuple[int, int, Named]]:
         """Each name, with the parts of a full name joined. Ids and file names are matched in `any_case`."""
-        for match in self._odd_pattern.finditer(text) if self._odd_pattern else ():
-            if named := self._odd.get(" ".join(match[0].casefold().split())):
-                yield *match.span(), named
+        for start, end in self._odd_terms.find(text):
+            if named := self._odd.get(" ".join(text[start:end].casefold().split())):
+                yield start, end, named
         run: list[re.Match[str]] = []
         candidates: list[Named] = []
         for match in WORD.finditer(text):

@@ -1,8 +1,7 @@
 """Identifiers that are known by their shape: email and street addresses, links, phone numbers and ids."""
 
 import re
-import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from annotator.formats.values.times import DAY_AND_MONTH
@@ -120,16 +119,3 @@ def _is_phone(number: str, before: str) -> bool:
     if CALLED.search(before) and not re.fullmatch(r"\d+00 ?[-–] ?\d+00", number):
         return True
     return 9 <= digits <= 15 and bool(number.isdigit() or re.match(r"\(?0\d|\(\d+\)", number))
-
-
-def phrase_pattern(phrases: Sequence[str]) -> re.Pattern[str] | None:
-    """Whole words in any case, also where a quoted line wraps in the middle."""
-
-    def one(phrase: str) -> str:
-        body = r"[\s>_]+".join(map(re.escape, phrase.split())).replace("’", "'").replace("'", "['’]")
-        return body if UNSPACED.search(phrase) else rf"(?<![^\W_]){body}(?![^\W_])"
-
-    # A Mac's file names, and text from a PDF, have each accent as a character of its own.
-    forms = {unicodedata.normalize(form, phrase) for phrase in phrases for form in ("NFC", "NFD")}
-    phrases = sorted(filter(str.strip, forms), key=len, reverse=True)
-    return re.compile("|".join(map(one, phrases)), re.IGNORECASE) if phrases else None

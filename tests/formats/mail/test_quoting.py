@@ -112,3 +112,10 @@ def test_a_list_under_two_dashes_is_no_signature():
 def test_words_below_a_footer_stay_codable():
     text = "Good.\n\nBest,\nAna\n\nThis email is intended only for the addressee.\n\nThe walk went well."
     assert codable(text) == ["Good.\n\nBest,\nAna", "The walk went well."]
+
+
+@pytest.mark.parametrize(("above", "is_own"), [("My plan is this:", True), ("Jo wrote:", False)])
+def test_a_bare_blockquote_quotes_only_below_a_line_that_says_whom(above, is_own):
+    html = f"<p>Hello.</p><p>{above}</p><blockquote>Walk daily.</blockquote>"
+    (session,) = sessions(email(text=html, subtype="html"))
+    assert ("Walk daily." in own_words(session.messages[0])[-1]) == is_own
