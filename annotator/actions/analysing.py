@@ -1,6 +1,6 @@
 """Keeping each session's result, and the group comparisons that were asked for, current."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from django.db import transaction
 from django.utils import timezone
@@ -11,6 +11,7 @@ from annotator.formats.errors import quoted
 from annotator.models import GroupComparison, Job, Pool, Project, SessionDetail, SessionResult
 from annotator.queries import corpus, sequences
 from annotator.queries.analysis import MAY_HAVE_CODES, Loaded, Selection
+from annotator.queries.participants import named_clients, participant_field
 from modelsvc.analysis import pooling
 from modelsvc.analysis.chains import chain_of
 from modelsvc.analysis.shapes import Case
@@ -30,9 +31,17 @@ def refresh(project: Project) -> None:
 
 
 def discard(project: Project) -> None:
-    """Comparisons hold metadata, and pools an erased session's part. Results hold only codes and numbers."""
+    """Comparisons hold metadata. Sessions' results hold nothing but codes and numbers."""
     project.comparisons.all().delete()
-    project.pools.all().delete()
+
+
+def take_out(project: Project, session_ids: Collection[int]) -> None:
+    """Before erasing sessions, while it can still be told what they added to the pools."""
+    if project.pools.exists():
+        selection = Selection(project, proposals=True)
+        for pk in session_ids:
+            selection.used.pop(pk, None)
+        _store(selection, [], list(_pools(selection, [])))
 
 
 def working_on(project: Project, kind: str) -> Job:
@@ -79,7 +88,7 @@ def _analysed(selection: Selection, loaded: Loaded) -> SessionDetail:
 
 def _pools(selection: Selection, made: list[SessionDetail]) -> Iterator[tuple[Pool, list[SessionResult]]]:
     """Each pool that changes, and the new results in it, which have no ids yet."""
-    project = selection.project
+    project, groups = selection.project, selection.codes.scheme.sequence_groups
     stored = {pool.proposed: pool for pool in project.pools.all()}
     for proposed in (False, True):
         before, kept = stored.get(proposed), sequences.results_of(selection, proposed)
@@ -89,9 +98,9 @@ def _pools(selection: Selection, made: list[SessionDetail]) -> Iterator[tuple[Po
             if d.result.coded_segments and selection.is_proposed(d.result.session_id) == proposed
         ]
         if new or kept != set(before.results if before else ()):
-            pairs = sequences.corrected(before, kept, pooling.LAGS)
+            pairs = sequences.corrected(before, kept, pooling.LAGS, groups)
             for lag, pooled in zip(pooling.LAGS, pairs, strict=True):
-                pooling.add(pooled, (detail.chain for detail in new), lag)
+                pooling.add(pooled, (detail.chain for detail in new), lag, groups)
             pool = Pool(project=project, proposed=proposed, results=sorted(kept), pairs=pairs)
             yield pool, [detail.result for detail in new]
 
@@ -129,7 +138,7 @@ def request_comparison(
         raise UserError("The participant field must differ from the field that makes the groups.")
     comparison, _ = project.comparisons.update_or_create(
         field=field,
-        participant=selection.participant_field(field) if participant is None else participant,
+        participant=participant_field(selection.fields, field) if participant is None else participant,
         proposals=proposals,
         defaults={"asked": timezone.now()},
     )
@@ -164,11 +173,12 @@ def update_comparison(run: Run) -> None:
         return
     comparison, selection = due[0]
     chains, summaries = selection.stored("chain"), selection.stored("summary")
+    clients = named_clients(project)
     cases = [
         Case(
             pk,
             meta.get(comparison.field, ""),
-            meta.get(comparison.participant, ""),
+            meta.get(comparison.participant) or clients.get(pk, ""),
             chains[pk],
             summaries[pk],
         )

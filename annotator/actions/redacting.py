@@ -9,7 +9,16 @@ import regex
 from django.db import transaction
 from django.db.models import F, Model, Q, QuerySet
 
-from annotator.actions import audit, derived, erased, forgetting, masked_terms, qualifying, rewriting
+from annotator.actions import (
+    analysing,
+    audit,
+    derived,
+    erased,
+    forgetting,
+    masked_terms,
+    qualifying,
+    rewriting,
+)
 from annotator.models import (
     Act,
     Coding,
@@ -90,6 +99,7 @@ def erase(project: Project, sessions: QuerySet[Session]) -> Removed:
     ids = {pk for pk, _, _ in rows}
     _replace_names(project, {name: "(erased)" for _, name, _ in rows})
     erased.remember(project, ids)
+    analysing.take_out(project, ids)
     Session.objects.filter(pk__in=ids).delete()
     for pk in sorted(ids):
         audit.record(Act.ERASED, project, session=pk)

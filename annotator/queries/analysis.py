@@ -1,7 +1,6 @@
 """Which sessions the analyses use, and what a worker has stored about them."""
 
 import hashlib
-import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cached_property
@@ -12,8 +11,6 @@ from django.db.models import BigIntegerField, F, FilteredRelation, OuterRef, Q, 
 from django.db.models.functions import Coalesce
 
 from annotator import access
-from annotator.formats.tables.columns import HEADINGS
-from annotator.formats.tables.spreadsheet import column_key
 from annotator.models import (
     Coding,
     GroupComparison,
@@ -38,8 +35,6 @@ BLIND = "that you have yet to code yourself"
 WAITING = "still being analysed"
 # The sentence rules propose no codes.
 MAY_HAVE_CODES = Q(proposal__isnull=False) & ~Q(proposal__source=Proposal.RULES)
-# These can as well hold a kind of case, or a topic.
-VAGUE_PARTICIPANTS = ("case", "subject")
 DETAILS_AT_ONCE = 5000
 
 
@@ -145,20 +140,6 @@ class Selection:
     def stamp(self) -> str:
         """Changes whenever a comparison's result could."""
         return _digest(orjson.dumps([self.codebook, list(self.sources.values()), self._described]))
-
-    def participant_field(self, compared: str = "") -> str:
-        """The field whose name says that it identifies people.
-
-        Of several, the one with fewest values, since a “case ID” beside it may number the sessions.
-        """
-        found = []
-        for field, seen in self.fields.items():
-            key = column_key(field)
-            named = re.fullmatch("|".join((*HEADINGS["participant"], "subject")), key)
-            yes_or_no = len(seen) <= 2 and key in ("patient", "client", *VAGUE_PARTICIPANTS)
-            if named and field != compared and len(seen) > 1 and not yes_or_no:
-                found.append((key in VAGUE_PARTICIPANTS, len(seen), field))
-        return min(found)[-1] if found else ""
 
     def load(self, session_ids: Iterable[int]) -> Iterator[Loaded]:
         """Passes over a proposal that a worker has replaced meanwhile."""

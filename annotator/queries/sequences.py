@@ -26,15 +26,21 @@ class Choice:
     groups: Mapping[str, str]
 
     @property
+    def by(self) -> str:
+        return "groups" if self.groups else "codes"
+
+    @property
     def query(self) -> dict[str, object]:
-        return {"lag": self.lag, "direction": self.direction, "by": "groups" if self.groups else "codes"}
+        return {"lag": self.lag, "direction": self.direction, "by": self.by}
 
     @property
     def title(self) -> str:
         return f"{DIRECTIONS[self.direction]}, at lag {self.lag}"
 
 
-def corrected(pool: Pool | None, results: Collection[int], lags: Sequence[int]) -> list[Pooled]:
+def corrected(
+    pool: Pool | None, results: Collection[int], lags: Sequence[int], groups: Mapping[str, str]
+) -> list[Pooled]:
     """For each lag, the pairs in exactly these results. The pool spares reading those that it holds."""
     held = set(pool.results if pool else ())
     surplus = held.difference(results)
@@ -47,8 +53,8 @@ def corrected(pool: Pool | None, results: Collection[int], lags: Sequence[int]) 
         found, held, taken_out = [{} for _ in lags], set(), {}
     added = details("chain", set(results) - held)
     for lag, pooled in zip(lags, found, strict=True):
-        pooling.add(pooled, added.values(), lag)
-        pooling.add(pooled, taken_out.values(), lag, times=-1)
+        pooling.add(pooled, added.values(), lag, groups)
+        pooling.add(pooled, taken_out.values(), lag, groups, times=-1)
     return found
 
 
@@ -60,7 +66,8 @@ def pooled_at(selection: Selection, lag: int) -> list[Pooled]:
     """The final codings' pairs and, if they are selected, the proposals'."""
     kinds = [False, True] if selection.proposals else [False]
     pools = {pool.proposed: pool for pool in selection.project.pools.filter(proposed__in=kinds)}
-    return [corrected(pools.get(kind), results_of(selection, kind), [lag])[0] for kind in kinds]
+    groups = selection.codes.scheme.sequence_groups
+    return [corrected(pools.get(kind), results_of(selection, kind), [lag], groups)[0] for kind in kinds]
 
 
 class Said(NamedTuple):
@@ -89,7 +96,8 @@ class Examples:
     @cached_property
     def _total(self) -> int:
         pools = pooled_at(self.selection, self.choice.lag)
-        return pooling.transitions(pools, self.choice.direction, self.choice.groups)[self.cell]
+        sums = pooling.transitions(pools, self.choice.direction, self.choice.by).get(self.cell)
+        return sums.observed if sums else 0
 
     def __len__(self) -> int:
         return self._total

@@ -8,6 +8,7 @@ from modelsvc.analysis.turns import ANYONE, roles_of
 from modelsvc.corpus import CodeRoles, Coding, Session
 
 NOTHING = -1
+SAME = "same "
 DIRECTIONS = {
     "provider-client": "Provider, then client",
     "client-provider": "Client, then provider",
@@ -70,13 +71,13 @@ def steps(chain: Chain, lag: int) -> list[tuple[int, int]]:
 
 
 def kinds_of(chain: Chain) -> dict[tuple[int, int], str]:
-    """For each two speakers, all that a direction needs to know of them."""
+    """For each two speakers, their roles and whether they are one person."""
     present, sides = set(chain["speakers"]), chain["sides"]
-    return {(a, b): "same" if a == b else f"{sides[a]}-{sides[b]}" for a in present for b in present}
+    return {(a, b): SAME + sides[a] if a == b else f"{sides[a]}-{sides[b]}" for a in present for b in present}
 
 
 def goes(kind: str, direction: str) -> bool:
-    return direction in ("all", kind) or (direction == "across" and kind != "same")
+    return direction in ("all", kind, "same" if kind.startswith(SAME) else "across")
 
 
 class Alphabet:

@@ -1,36 +1,76 @@
 """How often each code follows each, over many sessions. Sessions can be added and taken out again."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 
 from modelsvc.analysis.chains import Chain, goes, kinds_of, steps
+from modelsvc.analysis.sequences import Sums
 
 LAGS = range(1, 11)
+# Expectations and variances are kept as whole millionths, so that taking a session out leaves nothing of it.
+SCALE = 10**6
 
-# The pairs at one lag, by the kind of their speakers, their first code and their second.
-Pooled = dict[str, dict[str, dict[str, int]]]
+# By first label and second: the `Sums`.
+Table = dict[str, dict[str, list[int]]]
+# The tables at one lag: by "codes" or "groups", then by the kind of the pairs' speakers.
+Pooled = dict[str, dict[str, Table]]
+Pairs = Counter[tuple[str, str]]
 
 
-def add(pooled: Pooled, chains: Iterable[Chain], lag: int, times: int = 1) -> None:
-    """No pair lies across two sessions. With -1 for `times`, it takes out chains that were added."""
-    found: Counter[tuple[str, str, str]] = Counter()
+def add(pooled: Pooled, chains: Iterable[Chain], lag: int, groups: Mapping[str, str], times: int = 1) -> None:
+    """With -1 for `times`, it takes out chains that were added. A code outside the `groups` is its own."""
+    by_code, by_group = (pooled.setdefault(by, {}) for by in ("codes", "groups"))
     for chain in chains:
-        codes, speakers, kinds = chain["codes"], chain["speakers"], kinds_of(chain)
-        found.update([(kinds[speakers[a], speakers[b]], codes[a], codes[b]) for a, b in steps(chain, lag)])
-    for (kind, given, target), number in found.items():
-        row = pooled.setdefault(kind, {}).setdefault(given, {})
-        row[target] = row.get(target, 0) + times * number
-        if not row[target]:
-            del row[target]
+        for kind, pairs in _pairs_by_kind(chain, lag).items():
+            _add_stratum(by_code.setdefault(kind, {}), pairs, times)
+            if groups:
+                _add_stratum(by_group.setdefault(kind, {}), _grouped(pairs, groups), times)
 
 
-def transitions(
-    pools: Iterable[Pooled], direction: str, groups: Mapping[str, str]
-) -> Counter[tuple[str, str]]:
-    """A code outside the `groups` stands for itself."""
-    found: Counter[tuple[str, str]] = Counter()
-    for rows in (rows for pooled in pools for kind, rows in pooled.items() if goes(kind, direction)):
-        for given, row in rows.items():
-            for target, number in row.items():
-                found[groups.get(given, given), groups.get(target, target)] += number
+def _pairs_by_kind(chain: Chain, lag: int) -> dict[str, Pairs]:
+    codes, speakers, kinds = chain["codes"], chain["speakers"], kinds_of(chain)
+    found = defaultdict(list)
+    for a, b in steps(chain, lag):
+        found[kinds[speakers[a], speakers[b]]].append((codes[a], codes[b]))
+    return {kind: Counter(pairs) for kind, pairs in found.items()}
+
+
+def _grouped(pairs: Pairs, groups: Mapping[str, str]) -> Pairs:
+    found: Pairs = Counter()
+    for (given, target), number in pairs.items():
+        found[groups.get(given, given), groups.get(target, target)] += number
     return found
+
+
+def _add_stratum(table: Table, pairs: Pairs, times: int) -> None:
+    """The mean and variance of each count, were the second codes dealt to the first at random."""
+    rows: dict[str, int] = defaultdict(int)
+    columns: dict[str, int] = defaultdict(int)
+    for (given, target), number in pairs.items():
+        rows[given] += number
+        columns[target] += number
+    n, weight = pairs.total(), times * SCALE
+    shares = [
+        (label, weight * c / n, weight * c * (n - c) / (n * n * max(n - 1, 1)))
+        for label, c in columns.items()
+    ]
+    for given, r in rows.items():
+        row, spread = table.setdefault(given, {}), r * (n - r)
+        for target, mean, variance in shares:
+            sums = row.get(target) or row.setdefault(target, [0, 0, 0])
+            sums[1] += int(r * mean)
+            sums[2] += int(spread * variance)
+    for (given, target), number in pairs.items():
+        table[given][target][0] += times * number
+
+
+def transitions(pools: Iterable[Pooled], direction: str, by: str) -> dict[tuple[str, str], Sums]:
+    """For each two labels that some session has in a pair's first place and in a pair's second."""
+    found: dict[tuple[str, str], list[int]] = defaultdict(lambda: [0, 0, 0])
+    for table in (table for pooled in pools for kind, table in pooled[by].items() if goes(kind, direction)):
+        for given, row in table.items():
+            for target, sums in row.items():
+                found[given, target] = [a + b for a, b in zip(found[given, target], sums, strict=True)]
+    return {
+        cell: Sums(n, mean / SCALE, variance / SCALE) for cell, (n, mean, variance) in found.items() if mean
+    }

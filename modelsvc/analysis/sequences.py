@@ -3,12 +3,27 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from math import erfc, exp, lgamma, sqrt
+from math import copysign, erfc, exp, lgamma, sqrt
+from typing import NamedTuple
 
 Z_95 = 1.959963984540054
 LEVEL = 0.05
 # Below this expected count, the normal curve is a poor guide, so the p-value is exact instead.
 SPARSE_BELOW = 5
+
+
+class Sums(NamedTuple):
+    """A cell's count, and what each session's own rates of the two codes lead one to expect of it."""
+
+    observed: int
+    mean: float
+    variance: float
+
+    @property
+    def residual(self) -> float:
+        """Mantel and Haenszel's, with their correction for continuity."""
+        excess = self.observed - self.mean
+        return copysign(max(abs(excess) - 0.5, 0), excess) / sqrt(self.variance) if self.variance else 0
 
 
 @dataclass(slots=True)
@@ -22,6 +37,7 @@ class Cell:
     expected: float
     sparse: bool
     residual: float | None = None
+    within_residual: float | None = None
     odds_ratio: float | None = None
     low: float | None = None
     high: float | None = None
@@ -55,13 +71,14 @@ class Sequences:
 
 
 def analyse(
-    counts: Mapping[tuple[str, str], int], order: Iterable[str], roles: Mapping[str, str | None] = {}
+    sums: Mapping[tuple[str, str], Sums], order: Iterable[str], roles: Mapping[str, str | None] = {}
 ) -> Sequences:
     """`order` lists every label, in the order for rows and columns.
 
     Give `roles` when the first code's role settles the second's. If every row has one, each is judged
     among the rows of its own role: pairs that cannot occur would make all the others look frequent.
     """
+    counts = {cell: own.observed for cell, own in sums.items() if own.observed}
     rows: Counter[str] = Counter()
     columns: dict[str | None, Counter[str]] = defaultdict(Counter)
     role_of = roles if all(roles.get(given) for given, _ in counts) else {}
@@ -76,6 +93,8 @@ def analyse(
         own = columns[role_of.get(g)]
         among = own.total()
         cells += [_cell(g, t, counts.get((g, t), 0), rows[g], own[t], among) for t in targets]
+    for cell in cells:
+        _test_within_sessions(cell, sums.get((cell.given, cell.target), Sums(0, 0, 0)))
     tested = sorted(((cell.p, cell) for cell in cells if cell.p is not None), key=lambda pair: pair[0])
     # Holm's correction, which holds however the cells depend on one another.
     floor = 0.0
@@ -100,6 +119,18 @@ def _cell(given: str, target: str, a: int, row: int, column: int, total: int) ->
     cell.low, cell.high = cell.odds_ratio / spread, cell.odds_ratio * spread
     cell.p = _exact_p(a, b, c, d) if sparse else erfc(abs(cell.residual) / sqrt(2))
     return cell
+
+
+def _test_within_sessions(cell: Cell, sums: Sums) -> None:
+    """Two codes that are common in the same sessions look linked once the sessions are pooled.
+
+    So a link has to hold within sessions too. That test alone would not do: in a short session, the same
+    segments make the rows and the columns, which biases it against a code's repeating.
+    """
+    if cell.p is not None and cell.residual is not None:
+        cell.within_residual = sums.residual
+        agrees = cell.within_residual * cell.residual > 0
+        cell.p = max(cell.p, erfc(abs(cell.within_residual) / sqrt(2))) if agrees else 1.0
 
 
 def _exact_p(a: int, b: int, c: int, d: int) -> float:

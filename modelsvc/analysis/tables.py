@@ -66,6 +66,7 @@ def sequence_tables(found: Sequences) -> dict[str, Rows]:
                 "probability_otherwise": cell.otherwise,
                 "expected": cell.expected,
                 "adjusted_residual": cell.residual,
+                "within_session_residual": cell.within_residual,
                 "odds_ratio": cell.odds_ratio,
                 "odds_ratio_low": cell.low,
                 "odds_ratio_high": cell.high,

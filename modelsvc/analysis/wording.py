@@ -71,7 +71,9 @@ def verdict(result: Comparison) -> str:
 def folding(result: Comparison, participant: str) -> str:
     if participant:
         return f"Sessions with the same “{participant}” were kept together, in training and in shuffling."
-    return "Each session was taken for a different person. If some share one, these figures are too high."
+    if any(group["participants"] < len(group["sessions"]) for group in result["groups"]):
+        return "Sessions whose client has the same name were kept together, in training and in shuffling."
+    return "No two sessions of a group name the same client, so each was taken for a different person."
 
 
 def comparison_lines(result: Comparison, participant: str) -> list[str]:
@@ -108,11 +110,12 @@ def sequence_methods(found: Sequences) -> str:
     return (
         f"{count(found.total, 'pair')} of coded segments, pooled but never across sessions. A segment that a "
         "coder linked to an earlier one follows that one. Each cell is tested against the rest of the table, "
-        "less any rows that the speakers’ roles keep apart from it, by its adjusted residual, with "
-        f"Holm’s correction for {count(found.tests, 'test')}. A cell is "
+        "less any rows that the speakers’ roles keep apart from it, by its adjusted residual. A cell is "
         f"sparse if its two-by-two table has an expected count below {SPARSE_BELOW}, and then takes Fisher’s "
-        "exact test. Odds ratios have 95% intervals, and 0.5 is added to each count if one is 0. The tests "
-        "take pairs to be independent, so differences between sessions can make a link look surer than it is."
+        "exact test. Each is also tested within sessions, by the Cochran–Mantel–Haenszel test with a stratum "
+        "for each session and pair of roles. Its p-value is the larger of the two, or 1 if they point "
+        f"opposite ways, with Holm’s correction for {count(found.tests, 'test')}. Odds ratios are of the "
+        "pooled table, with 95% intervals, and 0.5 is added to each count if one is 0."
     )
 
 

@@ -11,6 +11,7 @@ from python_calamine import CalamineWorkbook
 from annotator.actions import analysing, redacting
 from annotator.models import Job, SessionResult
 from annotator.queries.analysis import Selection
+from annotator.queries.participants import participant_field
 from tests.analysis.made_up import two_arms, visit
 from tests.study import client_for, run_jobs
 
@@ -155,7 +156,18 @@ def test_turn_taking_is_not_taken_for_a_link_between_codes(study):
 def test_a_field_that_numbers_sessions_is_not_taken_for_the_participant(study):
     meta = [{"case_id": str(n), "case": "xyz"[n % 3], "participant": f"p{n // 2}"} for n in range(8)]
     study.add(*(visit(f"s{n}", **own) for n, own in enumerate(meta)))
-    assert Selection(study.project, False).participant_field() == "participant"
+    assert participant_field(Selection(study.project, False).fields) == "participant"
+
+
+def test_threads_of_one_masked_client_are_one_participant_without_a_field(study):
+    sessions = two_arms(6)
+    for number, session in enumerate(sessions):
+        for message in session["messages"][1::2]:
+            message["speaker"] = f"Person {number // 2}"
+    study.add(*sessions)
+    page = get(study, compared(study))
+    assert [group["participants"] for group in page.context["result"]["groups"]] == [3, 3]
+    assert "Sessions whose client has the same name were kept together" in page.text
 
 
 def test_a_cell_has_as_many_examples_as_its_count(study):

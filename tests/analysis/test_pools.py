@@ -10,7 +10,7 @@ from annotator.actions import codebook, redacting
 from annotator.queries.analysis import Selection
 from annotator.queries.sequences import Choice, Examples, pooled_at
 from modelsvc.analysis.chains import DIRECTIONS, pairs
-from modelsvc.analysis.pooling import transitions
+from modelsvc.analysis.pooling import add, transitions
 from tests.analysis.made_up import visit
 from tests.study import run_jobs
 
@@ -34,9 +34,13 @@ def check(study, sessions):
     assert len(chains) == sessions
     for lag in (1, 2, 7):
         pools = pooled_at(selection, lag)
+        add(afresh := {}, chains, lag, selection.codes.scheme.sequence_groups)
         for direction in DIRECTIONS:
             found = [(c["codes"][a], c["codes"][b]) for c in chains for a, b in pairs(c, lag, direction)]
-            assert transitions(pools, direction, {}) == Counter(found)
+            sums = transitions(pools, direction, "codes")
+            assert Counter({cell: own.observed for cell, own in sums.items()}) == Counter(found)
+            for by in ("codes", "groups"):
+                assert transitions(pools, direction, by) == transitions([afresh], direction, by)
 
 
 def test_the_counts_are_exact_before_and_after_each_job(study):
@@ -60,7 +64,8 @@ def test_the_counts_are_exact_before_and_after_each_job(study):
     study.session("s6").delete()
     changed(11, 11)
     redacting.erase(study.project, study.project.sessions.filter(name="s7"))
-    assert not study.project.pools.exists()
+    pooled = {pk for pool in study.project.pools.all() for pk in pool.results}
+    assert pooled == set(Selection(study.project, True).used.values())
     changed(10, 10)
     codebook.merge_code(study.code("CQ"), study.code("OQ"))
     changed(0, 10)
@@ -71,7 +76,7 @@ def test_a_current_pool_spares_reading_the_chains(study):
     run_jobs()
     selection = Selection(study.project, True)
     with CaptureQueriesContext(connection) as queries:
-        assert transitions(pooled_at(selection, 3), "all", {})
+        assert transitions(pooled_at(selection, 3), "all", "codes")
     assert len(queries) == 1
 
 

@@ -10,6 +10,7 @@ from annotator.models import GroupComparison, Member, Role
 from annotator.queries import analysis
 from annotator.queries.agreement import CROWD
 from annotator.queries.analysis import Selection
+from annotator.queries.participants import participant_field
 from annotator.views.analysis.common import downloaded, selected, shown, with_proposals
 from annotator.views.pages import go, page, posted, problems_shown, project_view
 from modelsvc.agreement.wording import count
@@ -40,8 +41,11 @@ class CompareForm(forms.Form):
         ranked = sorted(selection.fields.items(), key=lambda pair: (len(pair[1]) < 2, len(pair[1])))
         choices = [(name, f"{name} ({count(len(seen), 'value')})") for name, seen in ranked]
         self.fields["field"].widget.choices = choices
-        self.fields["participant"].widget.choices = [("", "Each session is a different person"), *choices]
-        self.fields["participant"].initial = selection.participant_field()
+        self.fields["participant"].widget.choices = [
+            ("", "Go by the client’s name, where there is one"),
+            *choices,
+        ]
+        self.fields["participant"].initial = participant_field(selection.fields)
 
 
 @project_view(Role.REVIEWER)

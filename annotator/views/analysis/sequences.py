@@ -61,11 +61,11 @@ def index(request: HttpRequest, member: Member) -> HttpResponseBase:
     pools = pooled_at(selection, asked.lag)
     # Pooling both directions would mostly rediscover that people take turns.
     for direction in [asked.direction] if asked.direction else ["provider-client", "across", "all"]:
-        if counts := transitions(pools, direction, asked.groups):
+        if sums := transitions(pools, direction, asked.by):
             break
     choice, basis = replace(asked, direction=direction), selection.basis()
     roles = _roles(scheme.roles, choice.groups)
-    found = analyse(counts, roles, roles if direction in ("across", "same") else {})
+    found = analyse(sums, roles, roles if direction in ("across", "same") else {})
     if "download" in request.GET:
         return downloaded(
             request,
@@ -74,7 +74,7 @@ def index(request: HttpRequest, member: Member) -> HttpResponseBase:
             tables.sequence_tables(found),
             [f"{choice.title}.", wording.sequence_methods(found)],
             (lambda charts, ending: charts.heat_map(found, choice.title, basis.label, ending))
-            if counts
+            if sums
             else None,
         )
     form = SequenceForm(initial=choice.query)
