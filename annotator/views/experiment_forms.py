@@ -6,7 +6,14 @@ from typing import Any
 from django import forms
 
 from modelsvc.experiments.plan import CONTEXTS
-from modelsvc.methods import EMBEDDINGS, FEATURE_SETS, SEGMENTER_EMBEDDINGS, SEGMENTERS, TaggerSettings
+from modelsvc.methods import (
+    EMBEDDINGS,
+    FEATURE_SETS,
+    SEGMENTER_EMBEDDINGS,
+    SEGMENTERS,
+    TAGGERS,
+    TaggerSettings,
+)
 
 SIZES = {size: str(size) for size in (50, 100, 200, 300)}
 
@@ -48,9 +55,7 @@ class PlanForm(forms.Form):
 
 
 class SegmenterPlanForm(PlanForm):
-    methods = _boxes(
-        "Methods", {name: method.title for name, method in SEGMENTERS.items() if method.uses}, ["crf", "crnn"]
-    )
+    methods = _boxes("Methods", {name: method.title for name, method in SEGMENTERS.items()}, ["crf", "crnn"])
     features = _boxes(
         "Features",
         dict(
@@ -70,6 +75,9 @@ class SegmenterPlanForm(PlanForm):
 
 
 class TaggerPlanForm(PlanForm):
+    methods = _boxes(
+        "Methods", {name: method.title for name, method in TAGGERS.items()}, [TaggerSettings().method]
+    )
     contexts = _boxes(
         "Earlier segments that it reads",
         {name: _context_label(*context) for name, context in CONTEXTS.items()},

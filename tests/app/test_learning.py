@@ -236,11 +236,12 @@ def test_an_admin_of_two_projects_scores_and_uses_ones_model_in_the_other(coded)
 def test_an_experiment_gives_tables_and_charts_and_any_row_can_be_put_into_use(coded):
     client = client_for("ada")
     choices = {"contexts": ["0", "1+tags"], "speakers": "False", "embeddings": "random", "sizes": 50}
+    choices["methods"] = ["bilstm", "quick"]
     url = client.post(f"{coded.url}experiments/new/tagger/", choices | {"folds": 2, "seed": 3}).url
     run_jobs()
     assert "Gold context</th>" in client.get(url).text
     rows = list(csv.reader(io.StringIO(b"".join(client.get(f"{url}tables/scores.csv")).decode("utf-8-sig"))))
-    assert len(rows) == 3
+    assert (len(rows), rows[3][0]) == (4, "Quick learner")
     assert b"<svg" in client.get(f"{url}charts/precision-recall.svg").content
     assert client.get(f"{url}charts/precision-recall.png").content.startswith(b"\x89PNG")
     client.post(f"{url}rows/1/train/")
