@@ -9,7 +9,7 @@ from django.conf import settings
 from annotator.actions import model_files, vector_files
 from annotator.actions.proposer import Loaded, load_version
 from annotator.actions.running import Run
-from annotator.actions.training import add_version, use_version
+from annotator.actions.versioning import add_version, use_version
 from annotator.models import ModelVersion, TrainedModel
 from annotator.queries import corpus, freshness
 from annotator.queries.codebook import ProjectCodes

@@ -10,7 +10,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from annotator import access
-from annotator.actions import jobs, projects, proposing, tagging, training
+from annotator.actions import jobs, projects, proposing, tagging, training, versioning
 from annotator.api.common import member_for, valid
 from annotator.models import Experiment, Job, ModelVersion, Project, Role
 from annotator.queries.versions import describe, proposing_now
@@ -90,7 +90,7 @@ class UseVersion(APIView):
     @extend_schema(summary="Put a version into use", request=None, responses={204: None})
     def post(self, request: Request, project_id: int, version_id: int) -> Response:
         member = member_for(request, project_id, Role.ADMIN)
-        training.use_version(member.project, access.in_project(member, ModelVersion, version_id))
+        versioning.use_version(member.project, access.in_project(member, ModelVersion, version_id))
         return Response(status=204)
 
 
@@ -98,7 +98,7 @@ class UseVersion(APIView):
 class UseStarters(APIView):
     @extend_schema(summary="Go back to the starters", request=None, responses={204: None})
     def post(self, request: Request, project_id: int) -> Response:
-        training.use_version(member_for(request, project_id, Role.ADMIN).project, None)
+        versioning.use_version(member_for(request, project_id, Role.ADMIN).project, None)
         return Response(status=204)
 
 

@@ -14,7 +14,7 @@ from django.utils.safestring import mark_safe
 from django.views.decorators.http import require_POST
 
 from annotator import access
-from annotator.actions import projects, proposing, training
+from annotator.actions import projects, proposing, training, versioning
 from annotator.models import Job, Member, ModelVersion, Project, Role
 from annotator.queries import corpus, overview, versions
 from annotator.queries.codebook import ProjectCodes
@@ -161,7 +161,7 @@ def starter(request: HttpRequest, member: Member, name: str) -> HttpResponse:
 @require_POST
 @project_view(Role.ADMIN)
 def use_starters(request: HttpRequest, member: Member) -> HttpResponse:
-    training.use_version(member.project, None)
+    versioning.use_version(member.project, None)
     messages.success(request, "The starters now propose for sessions that nobody has opened.")
     return go(member, "models")
 
@@ -185,7 +185,7 @@ def version(request: HttpRequest, member: Member, version_id: int) -> HttpRespon
 def use(request: HttpRequest, member: Member, version_id: int) -> HttpResponse:
     chosen = access.in_project(member, ModelVersion, version_id)
     with problems_shown(request):
-        training.use_version(member.project, chosen)
+        versioning.use_version(member.project, chosen)
         messages.success(
             request, f"Version {chosen.number} now proposes for sessions that nobody has opened."
         )
@@ -198,7 +198,7 @@ def from_elsewhere(request: HttpRequest, member: Member) -> HttpResponse:
     chosen = access.version_elsewhere(member, request.POST.get("version", ""))
     with problems_shown(request):
         if "use" in request.POST:
-            copy = training.borrow_version(member.project, chosen)
+            copy = versioning.borrow_version(member.project, chosen)
             messages.success(request, f"It is now in use here, as version {copy.number}.")
         else:
             training.request_evaluation(member.project, user_of(request), chosen)

@@ -28,8 +28,8 @@ from annotator.actions import (
     recordings,
     running,
     team,
-    training,
     uploads,
+    versioning,
 )
 from annotator.formats.choices import Choices
 from annotator.models import (
@@ -81,7 +81,7 @@ def found(seed: int, with_models: bool = True) -> None:
         for command, options in {"train": MODELS, "experiment": EXPERIMENT}.items():
             call_command(command, NAME, *options, stdout=io.StringIO(), stderr=io.StringIO())
         project.refresh_from_db()
-        training.borrow_version(projects.create_project(user("ada"), PILOT), project.version)
+        versioning.borrow_version(projects.create_project(user("ada"), PILOT), project.version)
 
 
 def grow(size: int, seed: int) -> None:

@@ -9,7 +9,15 @@ import pytest
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from annotator.actions import codebook, model_files, proposal_jobs, rewriting, training, vector_files
+from annotator.actions import (
+    codebook,
+    model_files,
+    proposal_jobs,
+    rewriting,
+    training,
+    vector_files,
+    versioning,
+)
 from annotator.models import Job, Proposal
 from annotator.queries import corpus
 from annotator.queries.codebook import ProjectCodes
@@ -174,7 +182,7 @@ def test_a_session_whose_typo_was_fixed_is_not_new_to_the_model_that_learned_it(
     assert seen == {f"coded {n}" for n in range(8)}
     other = Study("Clinic")
     scoring = training.request_evaluation(
-        coded.project, user("ada"), training.borrow_version(other.project, version)
+        coded.project, user("ada"), versioning.borrow_version(other.project, version)
     )
     run_jobs()
     scoring.refresh_from_db()

@@ -7,7 +7,16 @@ import pytest
 from django.apps import apps
 from django.conf import settings
 
-from annotator.actions import editing, jobs, proposal_jobs, redacting, running, set_aside, training
+from annotator.actions import (
+    editing,
+    jobs,
+    proposal_jobs,
+    redacting,
+    running,
+    set_aside,
+    training,
+    versioning,
+)
 from annotator.models import Job, TrainedModel
 from annotator.queries.drafts import current_draft
 from modelsvc.errors import UserError
@@ -147,7 +156,7 @@ def test_a_redacted_term_is_gone_from_every_table_and_file(transactional_db):
     study.edit(coding, "memo", f"About {name}")
     study.edit(coding, 0, marks(study, (0, "FI"), (15, "CQ")))
     study.submit(coding)
-    training.borrow_version(other.project, trained(study))
+    versioning.borrow_version(other.project, trained(study))
     assert stored_anywhere("quillon")
 
     page = client_for("rex").post(f"{study.url}privacy/", {"words": name, "stand_in": "[P]"})
