@@ -135,11 +135,23 @@ class Snapshot(models.Model):
             )
         ]
         indexes = [
-            models.Index(fields=["id"], condition=models.Q(has_unchecked=True), name="unchecked_snapshots"),
+            # Each row fills a page of the database, so counting a study's work reads this instead.
+            models.Index(
+                fields=[
+                    *("coding", "current", "has_codes", "has_unchecked", "last_edit"),
+                    *("seconds", "segment_count", "flag_count", "created"),
+                ],
+                name="snapshot_summaries",
+            ),
             models.Index(
                 fields=["coding"], condition=models.Q(current=True, compared=False), name="swayed_snapshots"
             ),
         ]
+
+    @classmethod
+    def all_current(cls) -> "models.QuerySet[Snapshot]":
+        # Given `current=True`, SQLite would go by the unique constraint and read rows, not the summaries.
+        return cls.objects.filter(current__in=[True])
 
     @classmethod
     def of(cls, segments: list[list[Mark]], **fields: Any) -> "Snapshot":

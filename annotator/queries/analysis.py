@@ -166,7 +166,8 @@ def _digest(content: bytes) -> str:
 
 def details(field: str, result_ids: Iterable[int]) -> dict[int, Any]:
     """The "summary" or "chain" of each of these results that is still there."""
-    ids, found = list(result_ids), {}
+    ids = list(result_ids)
+    found: dict[int, Any] = {}
     for first in range(0, len(ids), DETAILS_AT_ONCE):
         rows = SessionDetail.objects.filter(pk__in=ids[first : first + DETAILS_AT_ONCE])
         found |= {pk: orjson.loads(text) for pk, text in rows.values_list("pk", as_text(field))}

@@ -93,7 +93,7 @@ def segments_of(
 
 
 def current_snapshots(kinds: Sequence[str] = Coding.STUDY_KINDS) -> QuerySet[Snapshot]:
-    return Snapshot.objects.filter(current=True, coding__kind__in=kinds)
+    return Snapshot.all_current().filter(coding__kind__in=kinds)
 
 
 def snapshots_for_agreement() -> QuerySet[Snapshot]:

@@ -19,13 +19,13 @@ SEVERAL = 0
 def _contends() -> Q:
     """For filtering current snapshots: a session's adjudication, or else its codings."""
     adjudication = Q(has_codes=True, coding__kind=Coding.Kind.ADJUDICATION)
-    settled = Snapshot.objects.filter(adjudication, current=True, coding__session=OuterRef("coding__session"))
+    settled = Snapshot.all_current().filter(adjudication, coding__session=OuterRef("coding__session"))
     return adjudication | Q(~Exists(settled), has_codes=True, coding__kind=Coding.Kind.CODING)
 
 
 def final_snapshot() -> Subquery:
     """For annotating sessions: the id of the one snapshot that contends, or SEVERAL, or None."""
-    own = Snapshot.objects.filter(_contends(), current=True, coding__session=OuterRef("pk"))
+    own = Snapshot.all_current().filter(_contends(), coding__session=OuterRef("pk"))
     only = Case(When(Exact(Count("pk"), 1), then=Max("pk")), default=SEVERAL, output_field=BigIntegerField())
     return Subquery(own.values("coding__session").annotate(final=only).values("final"))
 
@@ -47,7 +47,8 @@ def submitted(project: Project) -> dict[int, list[Work]]:
     """By session, in the order in which they were begun. A session with none gives an empty list."""
     snapshots = corpus.current_snapshots(Coding.Kind.values).filter(coding__session__project=project)
     columns = ("pk", "coding__member", "coding__kind", "coding__imported", "has_unchecked")
-    rows = snapshots.values_list("coding", "coding__session", *columns, _contends(), worklist.edited_since())
+    known = snapshots.annotate(contends=_contends(), revised=worklist.edited_since())
+    rows = known.values_list("coding", "coding__session", *columns, "contends", "revised")
     found = defaultdict(list)
     for row in sorted(plain_rows(rows)):
         found[row[1]].append(Work._make(row[2:]))

@@ -109,7 +109,7 @@ class _Search:
         codings = access.visible_codings(self.member).exclude(kind=Coding.Kind.PROPOSAL)
         if self.criteria.coder is not None:
             codings = codings.filter(member=self.criteria.coder)
-        promising = Snapshot.objects.filter(coding=OuterRef("pk"), current=True)
+        promising = Snapshot.all_current().filter(coding=OuterRef("pk"))
         if self.wanted is not None:
             promising = promising.filter(code_counts__has_any_keys=[str(pk) for pk in self.wanted or [0]])
         if self.criteria.flagged:
@@ -149,8 +149,8 @@ class _Search:
         promising = ((pk, found) for pk, folded, count in rows if (found := self._lines(folded, count)))
         while lines := dict(islice(promising, self.criteria.sessions_to_a_page)):
             # A session may have been erased meanwhile.
-            found = Session.objects.only("project", "name").in_bulk(lines)
-            yield {found[pk]: own for pk, own in lines.items() if pk in found}
+            named = Session.objects.only("project", "name").in_bulk(lines)
+            yield {named[pk]: own for pk, own in lines.items() if pk in named}
 
     def _lines(self, folded: str, count: int) -> Sequence[int]:
         lines, found = folded.split("\n"), list(range(count))
@@ -160,9 +160,7 @@ class _Search:
 
     def _marks(self, sessions: Sequence[Session]) -> Callable[[int], list[tuple[Coding, list[list[Mark]]]]]:
         """Gives a session's codings with their marks, which are decoded only if the search gets that far."""
-        submitted = Snapshot.objects.filter(coding=OuterRef("pk"), current=True).values(
-            text=as_text("segments")
-        )
+        submitted = Snapshot.all_current().filter(coding=OuterRef("pk")).values(text=as_text("segments"))
         rows = self.codings.filter(session__in=sessions).annotate(marks=Subquery(submitted))
         codings: list[Any] = list(rows.select_related("member").order_by("pk"))
         drafts = current_drafts([coding for coding in codings if coding.revised or not coding.marks])

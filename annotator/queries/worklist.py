@@ -71,7 +71,7 @@ def double_coded(project: Project) -> QuerySet[Session]:
 
 
 def _own_snapshot() -> QuerySet[Snapshot]:
-    return Snapshot.objects.filter(coding=OuterRef("pk"), current=True)
+    return Snapshot.all_current().filter(coding=OuterRef("pk"))
 
 
 def finished_codings() -> QuerySet[Coding]:

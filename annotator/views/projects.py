@@ -78,7 +78,7 @@ class WorkflowForm(forms.ModelForm):
 def index(request: HttpRequest) -> HttpResponse:
     user = user_of(request)
     memberships = access.memberships(user).annotate(sessions=Count("project__sessions"))
-    by_name = memberships.order_by(ORDERS["name"], "pk")
+    by_name = memberships.order_by(Lower("project__name"), "pk")
     context = listing(request, by_name, NameFilter(request, "project__name"), ORDERS)
     context["may_create"] = access.may_create_projects(user)
     return render(request, "projects/index.html", context)
