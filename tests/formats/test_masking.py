@@ -119,6 +119,8 @@ def test_each_segment_keeps_its_words_and_its_code(pieces):
         ("0113 496 0000/07700 900123", "[Phone 1]/[Phone 2]"),
         ("Tel.07700 900123 or 030 / 1234567", "Tel.[Phone 1] or [Phone 2]"),
         ("My mum Brenda and my GP, Sarah Khan", "My mum [Person 1] and my GP, [Person 2]"),
+        ("my friend, Mr. Patel", "my friend, Mr. [Person 1]"),
+        ("At 8:08 PM -0500 3/26/01, Tel: 555-0100/319272", "At 8:08 PM -0500 3/26/01, Tel: [Phone 1]"),
         ("our granddaughter Ellie", "our granddaughter [Person 1]"),
         ("DOB: 03/04/1961, MRN 00482913.", "DOB: [Id 1], MRN [Id 2]."),
         ("I was born on 3 April 1961.", "I was born on [Id 1]."),

@@ -193,3 +193,9 @@ def test_a_participants_id_is_preferred_to_their_name():
     rows = [f"{who},{speaker},Hello." for who in ("Ana,12", "Bo,13") for speaker in ("Coach", "Client")]
     table = "\n".join(["patient_name,patient_id,speaker,text", *rows])
     assert [session.id for session in read("a.csv", table)] == ["12", "13"]
+
+
+def test_many_peoples_emails_in_one_session_are_pointed_out():
+    table = "from,body\nJo Marsh,How are you?\nAna Ruiz,Well.\n"
+    assert not notices("a.csv", table)
+    assert "3 people" in notices("a.csv", table + "Will Okafor,Tired.\n")[0]

@@ -94,3 +94,9 @@ def test_metadata_may_be_spread_over_sheets_or_a_zip():
     for data in (book, archive):
         rows = read_metadata("a", io.BytesIO(data))
         assert [(row.session, row.fields["arm"]) for row in rows] == [("p1", "weekly"), ("p2", "monthly")]
+
+
+def test_words_that_excel_took_for_a_formula_are_not_lost_in_silence():
+    book = workbook(lambda sheet: sheet.write_formula("B3", "=-well", None, "#NAME?"), A=ROWS)
+    assert "cell B3" in refusal("a.xlsx", book).cause
+    assert refusal("a.csv", "speaker,text\nCoach,Hello.\nClient,#NAME?\n").line == 3

@@ -58,7 +58,8 @@ INTRODUCED = re.compile(
     r"|\b(?:Hi|Hello|Hey)\b[^.\n]{0,20}[,!] (?i:this is|it['’]?s)(?=(?: [A-Z][\w'’-]+){1,2} here\b)"
     r"|\b[Tt]his is(?=(?: [A-Z][\w'’-]+){1,2}, your\b)"
     rf"|\b(?:[Mm]y|[Oo]ur|[Yy]our|[Hh]is|[Hh]er) (?:{RELATIONS}),?) "
-    r"((?:[OD]['’])?[A-ZÀ-Þ][a-zß-ÿ][\w-]*(?: [A-ZÀ-Þ][a-zß-ÿ][\w-]*)?)"
+    # Only looked at, since in “my friend Dr Patel” it introduces a name itself.
+    r"(?=((?:[OD]['’])?[A-ZÀ-Þ][a-zß-ÿ][\w-]*(?: [A-ZÀ-Þ][a-zß-ÿ][\w-]*)?))"
 )
 LONGEST_REMEMBERED_NAME = 3
 PLURAL = re.compile(r"(.+(?:[sxz]|ch|sh))es|(.{3,})s")

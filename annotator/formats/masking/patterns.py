@@ -19,8 +19,8 @@ LINK = re.compile(
 HANDLE = re.compile(r"(?<![\w@.])@[A-Za-z]\w{2,30}(?:\.\w+)*")
 # A slash or a spaced dash after a whole number parts it from the next.
 DIGITS = re.compile(
-    r"(?:(?<![\w+])(?<!\d[.,/-])|(?<=\d{4}/))\+? ?\(?\d"
-    r"(?:(?!(?<=\d[\d .-]{6}\d)(?: ?/| [-–] ))[\d \xa0()./\-–]){2,24}"
+    r"(?:(?<![\w.,/+-])|(?<=[A-Za-z][.,/-])|(?<=\d{4}/))\+? ?\(?\d"
+    r"(?:(?!(?<=\d[\d .-]{6}\d)(?: ?/ ?| [-–] )\(?\d[\d ).-]{8})[\d \xa0()./\-–]){2,24}"
     r"\d(?!\d)(?: ?(?:x|ext\.?) ?\d{1,5}\b)?"
 )
 NORTH_AMERICAN = re.compile(r"(?:1[ .-]?)?\(?[2-9]\d\d\)?[ .\-–/]{0,3}\d{3}[ .\-–]{0,3}\d{4}(?!\d)")

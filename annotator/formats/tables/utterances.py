@@ -17,6 +17,7 @@ from annotator.formats.tables.columns import (
     rows_within_limit,
 )
 from annotator.formats.tables.spreadsheet import Table
+from annotator.formats.tables.xlsx_cells import TAKEN_FOR_FORMULA
 from annotator.formats.validity import check_name, check_text
 from annotator.formats.values.speakers import guess_role
 from annotator.formats.values.spelling import folded, usual_spellings
@@ -80,6 +81,11 @@ class Utterances:
         self.notices: list[str] = []
         self._sort_other_columns()
         self.in_milliseconds = self._milliseconds()
+        writers = len(set(self._values("speaker")))
+        if self.kind == "email" and writers > 2 and list(self.sessions) == [self.source.title]:
+            self._note(
+                f"the emails of {writers:,} people became one session. A “session” column would part them."
+            )
 
     def _show(self, meanings: dict[int, str]) -> None:
         """Tell the preview as much as is known so far, since a later step may stop."""
@@ -260,6 +266,8 @@ class Utterances:
                 if code:
                     raise Invalid("The row has a code but no text. Fill in the text, or remove the row.")
                 return None
+            if text == "#NAME?":
+                raise Invalid(f"The text {TAKEN_FOR_FORMULA}")
             speaker = self._cell("speaker", row)
             check_name("The speaker", speaker, limits.NAME_CHARACTERS)
             check_text("The text", text)

@@ -13,6 +13,11 @@ from annotator.formats.source import Source
 
 # A cell with something in it. One that only has a colour closes its own tag.
 FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br=["\']([A-Z]{1,9})(\d{1,12})["\'][^>]*(?<!/)>')
+# Excel makes this of typed words that start with a dash, and the library would give an empty cell.
+NAME_ERROR = re.compile(rb'<c r="(\w{2,12})"[^<>]* t="e"[^<>]*>(?:<f[^<>]*>[^<]*(?:</f>)?)?<v>#NAME\?')
+TAKEN_FOR_FORMULA = (
+    "shows #NAME?, because Excel took its words for a formula. Type them again, with an apostrophe in front."
+)
 LONGEST_FILLED_DOWN = 100
 # A number format that shows a time without its seconds: two built-in ones, or the workbook's own.
 SHORT_TIME = re.compile(rb'numFmtId="(18|20)"|formatCode="[^"dy]*h]?:mm(?!:s)', re.IGNORECASE)
@@ -34,7 +39,7 @@ def read_sheets(source: Source) -> list[Sheet]:
     data = source.whole()
     try:
         archive = zipfile.ZipFile(io.BytesIO(data))
-        _refuse_excess(source, archive)
+        _check_cells(source, archive)
         styles = (
             read_part(source, archive, part)
             for part in archive.infolist()
@@ -58,7 +63,7 @@ def read_sheets(source: Source) -> list[Sheet]:
     return [sheet for sheet in sheets if sheet.rows]
 
 
-def _refuse_excess(source: Source, archive: zipfile.ZipFile) -> None:
+def _check_cells(source: Source, archive: zipfile.ZipFile) -> None:
     """The library makes room for every cell up to the furthest one, so that is measured first."""
     if sum(member.file_size for member in archive.infolist()) > limits.UNPACKED_BYTES:
         raise source.error(
@@ -69,6 +74,8 @@ def _refuse_excess(source: Source, archive: zipfile.ZipFile) -> None:
         columns, height, rest = {b"A"}, 0, b""
         with archive.open(member) as part:
             while block := part.read(limits.MB):
+                if b"#NAME?" in rest + block and (lost := NAME_ERROR.search(rest + block)):
+                    raise source.error(f"The cell {lost[1].decode()} {TAKEN_FOR_FORMULA}")
                 found = FILLED_CELL.findall(rest + block)
                 columns.update(column for column, _ in found)
                 height, rest = max([height, *(int(row) for _, row in found)]), block[-500:]
