@@ -57,6 +57,15 @@ def test_a_coder_column_gives_a_coding_each():
     assert [coded(session, 0), coded(session, 1)] == [[("Hi", "x"), ("Yo", "z")], [("Hi", "y"), ("Yo", None)]]
 
 
+@pytest.mark.parametrize("headings", ["coder1,coder2", "Coder 1,CODER 2", "Coder 1 code,Code (coder 2)"])
+def test_a_column_for_each_coder_gives_a_coding_each_even_where_they_agree(headings):
+    rows = "1,A,Hi,x,x\n1,B,Yo,y,y\n2,A,Hm,x,z\n3,A,So,,y\n"
+    agreed, disputed, single = read("a.csv", f"session,speaker,text,{headings}\n{rows}")
+    assert [coding.coder for coding in agreed.codings] == ["coder-1", "coder-2"]
+    assert [coded(disputed, 0), coded(disputed, 1)] == [[("Hm", "x")], [("Hm", "z")]]
+    assert [coding.coder for coding in single.codings] == ["coder-2"]
+
+
 def test_rows_that_share_a_turn_number_are_segments_of_one_message():
     (session,) = read("a.csv", "turn,speaker,utterance,code\n1,A,Good.,AF\n1,A,Why?,OQ\n2,B,Luck.,FN\n")
     assert said(session) == [("A", "Good. Why?"), ("B", "Luck.")]
@@ -123,7 +132,7 @@ def test_times_are_read_however_they_are_spelled(time):
         ('speaker,text\nA,"a\nb"\n,c\n', 4, "speaker is empty"),
         ("speaker,text,Text\nA,a,b\n", 1, "could be the text"),
         ("speaker,text,code,label\nA,a,x,y\n", 2, "Both “code” and “label”"),
-        ("speaker,text,coder1,coder2\nA,a,x,x\nB,b,y,z\n", 3, "Both “coder1” and “coder2”"),
+        ("speaker,text,coder1,coder2,code\nA,a,x,x,x\nB,b,y,z,y\n", 1, "“code” has codes but"),
         ("speaker,text,code\nA,a,x\nB,,y\n", 3, "code but no text"),
         ("session,speaker,text\n1,A,a\n,B,b\n", 3, "“session” is empty"),
         ("session,speaker,text\np1,A,a\nP1,B,b\n", 3, "may be one or two"),

@@ -1,7 +1,7 @@
 """What each column of a table of utterances holds, guessed from its heading."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 
@@ -53,6 +53,7 @@ CODE_WORDS = re.compile(
     r"(^|_)(codes?|coding|labels?|tags?|acts?|da|behaviou?rs?|category|talk_type|misc|miti|damsl|annotation"
     r"|(coder|rater|annotator)(?=_?[\da-z]$))(_|\d|$)"
 )
+ONE_CODERS = re.compile(r"(?:^|_)(coder|rater|annotator)(?:_?(\d+)|_([a-z]))(?:_|$)")
 ABOUT_CODES = re.compile(r"_(name|description|definition|notes?|comments?|confidence|date|time)$")
 EMAIL_HEADINGS = re.compile(
     r"(from|sender)(_(name|address|email))?|body|email_(body|text)|sent(_at)?|date_sent"
@@ -81,6 +82,23 @@ def chosen_by_column(table: Table) -> dict[int, str]:
 
 def names_codes(key: str) -> bool:
     return bool(CODE_WORDS.search(key)) and not ABOUT_CODES.search(key)
+
+
+def columns_by_coder(table: Table, code_columns: Sequence[int]) -> dict[str, list[int]]:
+    """Each coder's columns, where headings such as “Coder 1” and “Coder 2” name several."""
+    named: dict[str, list[int]] = defaultdict(list)
+    for column in code_columns:
+        found = ONE_CODERS.search(table.keys[column])
+        named[f"{found[1]}-{found[2] or found[3]}" if found else ""].append(column)
+    if len(named.keys() - {""}) < 2:
+        return {}
+    if "" in named:
+        raise table.source.error(
+            f"The column {quoted(table.headings[named[''][0]])} has codes but, unlike the others, names no "
+            "coder. Leave it out, or head it as another coder's.",
+            table.line,
+        )
+    return named
 
 
 def guess_columns(table: Table, cells: Sequence[Sequence[str]]) -> dict[str, int]:

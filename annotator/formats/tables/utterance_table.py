@@ -62,10 +62,10 @@ def _sessions(table: Table, codes: CodeRoles) -> Iterator[Found]:
 def _as_written(sheet: Utterances) -> Iterator[Found]:
     source = sheet.source
     for name, rows in sheet.sessions.items():
-        utterances = [sheet.utterance(row) for row in rows]
-        if not any(utterances):
+        utterances = [utterance for row in rows for utterance in sheet.utterances(row)]
+        if not utterances:
             continue  # A row of totals, say.
-        messages, codings = _merge_coders(source, [utterance for utterance in utterances if utterance])
+        messages, codings = _merge_coders(source, utterances)
         session = Session(name, sheet.kind, messages, sheet.meta(rows), codings)
         yield Found(session, source.name, sheet.lines[rows[0]], tuple(sheet.notices))
 

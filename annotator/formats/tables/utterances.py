@@ -11,6 +11,7 @@ from annotator.formats import limits
 from annotator.formats.errors import Invalid, located, quoted
 from annotator.formats.tables.columns import (
     chosen_by_column,
+    columns_by_coder,
     guess_columns,
     is_email,
     names_codes,
@@ -80,6 +81,7 @@ class Utterances:
         self._refuse_shuffled_counter()
         self.notices: list[str] = []
         self._sort_other_columns()
+        self.by_coder = {} if "coder" in self.columns else columns_by_coder(table, self.code_columns)
         self.in_milliseconds = self._milliseconds()
         writers = len(set(self._values("speaker")))
         if self.kind == "email" and writers > 2 and list(self.sessions) == [self.source.title]:
@@ -258,14 +260,15 @@ class Utterances:
         columns = [column for column, key in enumerate(self.table.keys) if RECIPIENTS.fullmatch(key)]
         return list(dict.fromkeys(self.cells[column][row] for column in columns for row in rows))
 
-    def utterance(self, row: int) -> Utterance | None:
-        """None for a row in which nothing is said or coded."""
+    def utterances(self, row: int) -> list[Utterance]:
+        """One for each of the row's coders, and none if nothing is said or coded."""
         with located(self.source.name, self.lines[row]):
-            text, code = self._cell("text", row), self._code(row)
-            if not text:
-                if code:
+            coders = self.by_coder or {self._coder(row): self.code_columns}
+            codes = {coder: self._code(row, columns) for coder, columns in coders.items()}
+            if not (text := self._cell("text", row)):
+                if any(codes.values()):
                     raise Invalid("The row has a code but no text. Fill in the text, or remove the row.")
-                return None
+                return []
             if text == "#NAME?":
                 raise Invalid(f"The text {TAKEN_FOR_FORMULA}")
             speaker = self._cell("speaker", row)
@@ -281,7 +284,7 @@ class Utterances:
                 sent=None if MISSING.fullmatch(sent) else iso_date(sent, self.day_first),
                 subject=self._cell("subject", row) or None,
             )
-            return Utterance(self.lines[row], message, self._number(row), self._coder(row), code)
+            return [Utterance(self.lines[row], message, self._number(row), *coded) for coded in codes.items()]
 
     def _time(self, meaning: str, row: int) -> float | None:
         if MISSING.fullmatch(cell := self._cell(meaning, row)):
@@ -303,16 +306,16 @@ class Utterances:
             return f"{(kind and kind[0]) or 'coder'}-{coder}"
         return coder
 
-    def _code(self, row: int) -> str | None:
+    def _code(self, row: int, columns: Sequence[int]) -> str | None:
         given = {
             cell: self.table.headings[column]
-            for column in self.code_columns
+            for column in columns
             if (cell := self.cells[column][row]) in self.codes or not MISSING.fullmatch(cell)
         }
         if len(given) > 1:
             first, second, *_ = map(quoted, given.values())
             raise Invalid(
                 f"Both {first} and {second} give a code, and an utterance has only one. Remove one column "
-                "or, if they are two coders' codes, give each coder their own rows and a “coder” column."
+                "or, if they are two coders' codes, head them “Coder 1” and “Coder 2”."
             )
         return next(iter(given), None)
