@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import orjson
 from django.db.models import BigIntegerField, F, FilteredRelation, OuterRef, Q, Subquery
-from django.db.models.functions import Coalesce
+from django.db.models.functions import Coalesce, Lower
 
 from annotator import access
 from annotator.models import (
@@ -121,6 +121,11 @@ class Selection:
     @cached_property
     def names(self) -> dict[int, str]:
         return dict(plain_rows(self.project.sessions.values_list("pk", "name")))
+
+    @cached_property
+    def places_by_name(self) -> dict[int, int]:
+        ordered = self.project.sessions.order_by(Lower("name"), "pk").values_list("pk")
+        return {pk: place for place, (pk,) in enumerate(plain_rows(ordered))}
 
     @cached_property
     def _described(self) -> list[tuple[int, int, str]]:

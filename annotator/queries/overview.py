@@ -75,7 +75,7 @@ def unlearned_codings(project: Project, up_to: int | None = None) -> int:
     """How many submitted codings are newer than the last training, and than what the version in use knows."""
     halves = project.version.halves if project.version else []
     newest = max((pk for half in halves for pk in half.snapshot_ids), default=0)
-    new = corpus.current_snapshots().filter(coding__member__project=project, pk__gt=newest)
+    new = corpus.current_snapshots().filter(coding__session__project=project, pk__gt=newest)
     # A training in which nothing beat the models in use leaves no version.
     last = project.jobs.filter(kind="train", state=Job.State.DONE).values_list("started", flat=True).last()
     return (new.filter(created__gt=last) if last else new)[:up_to].count()

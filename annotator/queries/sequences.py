@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import orjson
 from django.db.models import Q
@@ -30,7 +30,7 @@ class Choice:
         return "groups" if self.groups else "codes"
 
     @property
-    def query(self) -> dict[str, object]:
+    def query(self) -> dict[str, Any]:
         return {"lag": self.lag, "direction": self.direction, "by": self.by}
 
     @property

@@ -105,6 +105,7 @@ def index(request: HttpRequest, member: Member) -> HttpResponse:
         trained=trained,
         contests=contests.laid_out(trained.result.get("contests", {}), names) if trained else [],
         **listing(request, made, MethodFilter(request), ORDERS),
+        list_id="versions",
         starters=CARDS,
         evaluations=newest.filter(kind="evaluate", state__in=(Job.State.DONE, Job.State.FAILED))[:5],
         elsewhere=access.versions_elsewhere(member)

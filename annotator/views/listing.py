@@ -2,7 +2,7 @@
 
 A view puts `listing(...)` in its context. Its template includes parts/filters.html and parts/pager.html, and
 writes each of the `orders` as a `sort_heading`. A list that is shown at another address, in answer to a form,
-adds its own as `list_path`.
+adds its own as `list_path`. One far down its page names its heading's id as `list_id`, to stay in view.
 """
 
 from collections.abc import Mapping

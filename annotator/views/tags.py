@@ -58,11 +58,17 @@ def sort_heading(context: Any, key: str, label: str, style: str = "") -> dict[st
     return {
         "request": context["request"],
         "list_path": context.get("list_path", ""),
+        "list_id": context.get("list_id", ""),
         "label": label,
         "style": style,
         "direction": direction,
         "order": following,
     }
+
+
+@register.filter
+def fragment(element_id: str) -> str:
+    return f"#{element_id}" if element_id else ""
 
 
 @register.filter

@@ -36,6 +36,7 @@ def overview(request: HttpRequest) -> HttpResponse:
         "workers": jobs.workers_at_work(),
         "queues": jobs.queues(),
         **listing(request, jobs.failed_jobs(), JobFilters(request), ORDERS),
+        "list_id": "failed",
         "own_projects": set(access.memberships(user_of(request)).values_list("project", flat=True)),
     }
     return render(request, "site/workers.html", context)

@@ -1,6 +1,4 @@
-"""The dashboard, and assigning work."""
-
-from operator import attrgetter
+"""Assigning work, and sending it back."""
 
 from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
@@ -9,29 +7,9 @@ from django.views.decorators.http import require_POST
 
 from annotator import access
 from annotator.actions import assigning
-from annotator.models import AgreementReport, Member, Role
-from annotator.queries import agreement, dashboard
-from annotator.views.listing import NameFilter, back_to_list, listing
-from annotator.views.pages import go, page, problems_shown, project_view, user_of
-
-ORDERS = {"name": lambda pace: pace.member.name.casefold()} | {
-    name: attrgetter(name)
-    for name in ("assigned", "submitted", "recent", "minutes_a_session", "segments_an_hour")
-}
-
-
-@project_view(Role.REVIEWER)
-def index(request: HttpRequest, member: Member) -> HttpResponse:
-    project = member.project
-    report = AgreementReport.objects.filter(project=project).first()
-    return page(
-        request,
-        member,
-        "team/dashboard.html",
-        stages=dashboard.stages(project),
-        report=None if report and agreement.would_unblind(member, report) else report,
-        **listing(request, dashboard.paces(project), NameFilter(request, "member__name"), ORDERS),
-    )
+from annotator.models import Member, Role
+from annotator.views.listing import back_to_list
+from annotator.views.pages import go, problems_shown, project_view, user_of
 
 
 @require_POST

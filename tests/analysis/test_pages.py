@@ -1,6 +1,8 @@
 import csv
+import html
 import io
 import json
+import re
 import subprocess
 import sys
 
@@ -189,6 +191,17 @@ def test_a_cell_has_as_many_examples_as_its_count(study):
         "?download=x.exe",
     ):
         assert get(study, path).status_code == 404
+
+
+def test_a_codes_spelling_stays_text_in_the_heat_map_and_finds_its_examples(study):
+    study.project.codes.filter(code="OQ").update(code='"><b>&')
+    study.project.codes.filter(code="D+").update(code="]<i>#")
+    study.add(visit("one", '"><b>& ]<i>#'))
+    run_jobs()
+    page = get(study, "sequences/?by=codes").text
+    assert "<b>" not in page and "<i>" not in page
+    (link,) = re.findall(r'<td class="[^"]*"><a href="([^"]+)"', page)
+    assert "Line 1 of one" in client_for("rex").get(html.unescape(link)).text
 
 
 def test_a_comparison_follows_new_sessions_and_is_never_shown_as_a_diagnosis(study):

@@ -42,7 +42,7 @@ def test_every_heading_sorts_both_ways_and_loses_no_row(study, ada, path):
     study.add(*(chat(f"final {n}", ["x"]) for n in range(4)))
     run_jobs()
     page = ada.get(study.url + path)
-    orders = re.findall(r'class="sorts[^>]*><a href="[^?]*\?order=([^"]+)"', page.text)
+    orders = re.findall(r'class="sorts[^>]*><a href="[^?]*\?order=([^"#]+)', page.text)
     assert orders
     for order in orders:
         for asked, direction in ((order, "ascending"), (f"-{order}", "descending")):

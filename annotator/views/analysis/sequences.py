@@ -1,17 +1,17 @@
 """What follows what: the heat map, the text behind a cell, and the export for GSEQ."""
 
-from bisect import bisect
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
-from urllib.parse import urlencode
 
 from django import forms
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.urls import reverse
 
 from annotator.formats.one_way.sdis import sdis_bytes
 from annotator.models import Member, Role
 from annotator.queries.analysis import Selection
 from annotator.queries.sequences import Choice, Examples, pooled_at
+from annotator.views.analysis import heat_map
 from annotator.views.analysis.common import downloaded, selected, shown
 from annotator.views.listing import EXAMPLES_A_PAGE, listing
 from annotator.views.pages import download, project_view
@@ -19,12 +19,10 @@ from modelsvc.agreement.tables import code_label
 from modelsvc.analysis import tables, wording
 from modelsvc.analysis.chains import DIRECTIONS
 from modelsvc.analysis.pooling import LAGS, transitions
-from modelsvc.analysis.sequences import Cell, Sequences, analyse
+from modelsvc.analysis.sequences import analyse
 from modelsvc.corpus import CodeRoles
 
 MOST_FINDINGS = 8
-# The sizes of Yule's Q at which a cell's colour deepens.
-HEAT_STEPS = (0.1, 0.3, 0.6)
 # The downloads have every row.
 MOST_ROWS = 100
 
@@ -84,6 +82,8 @@ def index(request: HttpRequest, member: Member) -> HttpResponseBase:
     # What draws something out matters more to a reader than what does not.
     findings = sorted((cell for cell in strongest if cell.stands_out), key=lambda c: c.count < c.expected)
     names = {label: code_label(label, selection.codes.names) for label in (*found.givens, *found.targets)}
+    query = choice.query | ({"proposals": 1} if selection.proposals else {})
+    examples_url = reverse("sequence-examples", args=[member.project_id], query=query)
     return shown(
         request,
         member,
@@ -91,11 +91,11 @@ def index(request: HttpRequest, member: Member) -> HttpResponseBase:
         selection,
         form=form,
         choice=choice,
-        query=urlencode(choice.query | ({"proposals": 1} if selection.proposals else {})),
+        examples_url=examples_url,
         found=found,
         findings=[(cell, names[cell.given], names[cell.target]) for cell in findings[:MOST_FINDINGS]],
         strongest=[(cell, wording.p_value(cell.corrected_p)) for cell in strongest[:MOST_ROWS]],
-        matrix=list(_matrix(found, names)),
+        matrix=[(names[given], cells) for given, cells in heat_map.rows(found, examples_url)],
         methods=wording.sequence_methods(found),
     )
 
@@ -107,32 +107,6 @@ def _roles(code_roles: CodeRoles, groups: Mapping[str, str]) -> CodeRoles:
         label = groups.get(code, code)
         found[label] = role if found.get(label, role) == role else None
     return found
-
-
-def _matrix(found: Sequences, names: Mapping[str, str]) -> Iterator[tuple[str, list[tuple[str, str, str]]]]:
-    """Each cell's style, text and link. Made here, since a template is slow over thousands of cells."""
-    for given, cells in found.rows:
-        yield (
-            names[given],
-            [
-                (_style(c), _text(c), urlencode({"first": given, "then": c.target}) if c.count else "")
-                for c in cells
-            ],
-        )
-
-
-def _style(cell: Cell) -> str:
-    styles = ["sparse"] * cell.sparse + ["clear"] * cell.stands_out
-    if cell.strength and (step := bisect(HEAT_STEPS, abs(cell.strength))):
-        styles.append(f"{'heat' if cell.strength > 0 else 'cold'}-{step}")
-    return " ".join(styles)
-
-
-def _text(cell: Cell) -> str:
-    arrow = (" ↑" if cell.count > cell.expected else " ↓") * cell.stands_out
-    if cell.sparse:
-        return f"({cell.count:,}){arrow}" if cell.count or arrow else ""
-    return f"{cell.count:,}{arrow}"
 
 
 def _for_gseq(selection: Selection, choice: Choice) -> HttpResponseBase:
