@@ -47,20 +47,20 @@ def test_every_row_and_file_survives_a_move_to_postgresql_and_back(tmp_path, emp
     turnmark(last, "restore", tmp_path / "down.zip")
 
     assert all(before.values())
-    *finished, running = before.pop("annotator.Job")
+    earlier = list(map(json.loads, before.pop("annotator.Job")))
     events = before.pop("annotator.AuditEvent")
     for env in (middle, last):
         after = inside(env, "rows()")
-        jobs = after.pop("annotator.Job")
-        assert jobs[:-2] == finished[:-1]
-        assert [(job["kind"], job["state"], job["worker_id"]) for job in map(json.loads, jobs[-2:])] == [
-            ("preview", "cancelled", None),
-            ("agreement", "queued", None),
-        ]
+        for was, job in zip(earlier, map(json.loads, after.pop("annotator.Job")), strict=True):
+            if was["state"] in ("queued", "running"):
+                state = "cancelled" if was["kind"] == "preview" else "queued"
+                assert (job["state"], job["worker_id"]) == (state, None)
+            else:
+                assert job == was
         assert after.pop("annotator.AuditEvent")[: len(events)] == events
         assert after == before | {label: [] for label in LEFT_BEHIND}
         assert stored_files(env) == stored_files(first)
-    assert json.loads(running)["state"] == "running"
+    assert {("preview", "queued"), ("agreement", "running")} <= {(j["kind"], j["state"]) for j in earlier}
     # The newest session had been erased, and its number must not be given out again.
     assert inside(middle, "carry_on()") == inside(last, "carry_on()") == (25, 16)
     keys = {(tmp_path / name / "secret-key").read_text() for name in ("first", "middle", "last")}
