@@ -16,7 +16,7 @@ def test_a_new_coder_joins_codes_and_submits_with_the_keyboard_alone(study, serv
     for text, key in (("noor", "Tab"), (PASSWORD, "Tab"), (PASSWORD, "Enter")):
         keys.type(text)
         keys.press(key)
-    for button in ("Code the next session", *["Next"] * 4, "Start coding"):
+    for button in ("Code the next session", *["Next"] * 5, "Start coding"):
         expect(page.get_by_role("button", name=button, exact=True)).to_be_focused()
         keys.press("Enter")
     expect(page.locator("#tour")).to_be_hidden()

@@ -73,7 +73,7 @@ def test_joining_by_single_sign_on_where_two_factor_login_is_required(study, sam
             assert not axe.findings(page)
             page.keyboard.press("Enter")
             expect(page.get_by_role("link", name="Noor.Haddad")).to_be_visible()
-            expect(page.get_by_role("heading", name="Study")).to_be_visible()
+            expect(page.get_by_role("rowheader", name="Study")).to_be_visible()
 
 
 @axe.installed
@@ -92,6 +92,6 @@ def test_a_site_admin_gives_a_link_that_sets_a_forgotten_password(study, server,
         box.fill(PASSWORD)
     page.keyboard.press("Enter")
     sign_in(page, "kim")
-    expect(page.get_by_role("heading", name="Study")).to_be_visible()
+    expect(page.get_by_role("rowheader", name="Study")).to_be_visible()
     admin.get_by_role("link", name="Audit log").click()
     expect(admin.get_by_text("Password reset by a link")).to_be_visible()
