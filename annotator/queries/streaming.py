@@ -13,7 +13,7 @@ ROWS_AT_ONCE = 20
 def streamed(rows: QuerySet[Any, Any]) -> Iterator[Any]:
     """The caller may read the database meanwhile, but must not write."""
     # Outside a transaction, PostgreSQL works out every row first. Inside one, SQLite holds up every save.
-    with transaction.atomic() if connection.vendor == "postgresql" else nullcontext():
-        # Stopping early is no reason to roll back.
-        with suppress(GeneratorExit):
-            yield from rows.iterator(ROWS_AT_ONCE)
+    lazily = transaction.atomic() if connection.vendor == "postgresql" else nullcontext()
+    # Stopping early is no reason to roll back.
+    with lazily, suppress(GeneratorExit):
+        yield from rows.iterator(ROWS_AT_ONCE)
