@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import BinaryIO
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.template.defaultfilters import pluralize
 
 from annotator.actions import audit, derived, masked_terms
@@ -78,11 +78,18 @@ def add_sheet(project: Project, name: str, stream: BinaryIO, masks_people: bool 
                 given[each] = dict(mask({usual[field]: value for field, value in fields.items()}))
         for each, fields in given.items():
             sessions[each].meta |= fields
-        Session.objects.bulk_update([sessions[each] for each in given], ["meta"], batch_size=500)
+        _save_metadata([sessions[each] for each in given])
         derived.refresh(project)
         audit.record(Act.IMPORTED, project, f"Metadata for {len(given):,} session{pluralize(len(given))}")
     names = list(dict.fromkeys(field for own in given.values() for field in own))
     return Described(len(given), names, unmatched, len(sessions) - len(given))
+
+
+def _save_metadata(sessions: list[Session]) -> None:
+    """Plain SQL, because `bulk_update` would take most of the time in building its statements."""
+    rows = [(connection.ops.adapt_json_value(session.meta, None), session.pk) for session in sessions]
+    with connection.cursor() as cursor:
+        cursor.executemany(f"UPDATE {Session._meta.db_table} SET meta = %s WHERE id = %s", rows)
 
 
 def _loosely(name: str) -> str:

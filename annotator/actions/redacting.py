@@ -61,6 +61,8 @@ def redact_everywhere(project: Project, term: str, stand_in: str = STAND_IN) -> 
         if (name := scrub(session.name)) != session.name:
             _rename(session, name)
         _redact_messages(session, session.messages.all(), pattern, stand_in, headers=True)
+    if touched:
+        rewriting.follow_up(project, touched)
     _scrub_notes(project.sessions.all(), scrub)
     _remember(project, term, stand_in)
     masked_terms.remember(project, [term])
@@ -85,6 +87,7 @@ def redact_passage(session: Session, index: int, passage: str, stand_in: str = S
     if not pattern.search(message.text):
         raise UserError("Those words are not in this message. Copy them from its text, as whole words.")
     _redact_messages(session, [message], pattern, stand_in, headers=False)
+    rewriting.follow_up(session.project, [session.pk])
     _scrub_notes(Session.objects.filter(pk=session.pk), _scrubber(pattern, stand_in))
     _remember(session.project, passage, stand_in)
     audit.record(Act.REDACTED, session.project, f"In message {index + 1}", session=session.pk)
@@ -147,7 +150,7 @@ def _redact_messages(
         edges.update(edge for span in message.details.get("skip", ()) for edge in span)
         if replacements := list(_pieces(message.text, pattern, sorted(edges), stand_in)):
             changes.append(rewriting.Change(message, replacements))
-    rewriting.apply(session, changes)
+    rewriting.apply(session, changes, one_of_many=True)
 
 
 def _pieces(

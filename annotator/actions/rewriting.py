@@ -8,9 +8,20 @@ from django.db.models import Model
 
 from annotator.actions import audit, derived, proposing
 from annotator.formats import limits
-from annotator.models import Act, Coding, Edit, Mark, Message, SearchText, Session, Snapshot, TextChange
+from annotator.models import (
+    Act,
+    Coding,
+    Edit,
+    Mark,
+    Message,
+    Project,
+    SearchText,
+    Session,
+    Snapshot,
+    TextChange,
+)
 from annotator.queries import corpus
-from annotator.queries.drafts import current_draft
+from annotator.queries.drafts import current_drafts
 from annotator.queries.remapping import Remapping
 from modelsvc.corpus import Span
 from modelsvc.errors import UserError
@@ -43,7 +54,7 @@ def live_marks(session: Session) -> list[list[list[Mark]]]:
     """The segments of everybody's draft and submitted coding."""
     codings = session.codings.exclude(kind=Coding.Kind.PROPOSAL)
     submitted = Snapshot.objects.filter(coding__in=codings, current=True).values_list("segments", flat=True)
-    return [*(current_draft(coding).segments for coding in codings), *submitted]
+    return [*(draft.segments for draft in current_drafts(list(codings)).values()), *submitted]
 
 
 @transaction.atomic
@@ -81,8 +92,12 @@ def apply(
     changes: Sequence[Change],
     objection: Callable[[Mark], str] = lambda mark: "",
     adjust: Adjust = lambda holder, marks: marks,
+    one_of_many: bool = False,
 ) -> None:
-    """Rewrite a `locked` session. `objection` says why, if at all, a coder's segment may not vanish."""
+    """Rewrite a `locked` session. `objection` says why, if at all, a coder's segment may not vanish.
+
+    With `one_of_many`, call `follow_up` for all of them before the transaction ends.
+    """
     before = live_marks(session) if changes else []
     session.revision += 1
     log = [_rewrite_message(session, change) for change in changes]
@@ -101,8 +116,13 @@ def apply(
     search.save()
     session.fingerprint, session.word_count = Session.fingerprint_of(messages), search.word_count
     session.save()
-    proposing.withdraw(session.project, pk=session.pk)
-    derived.refresh(session.project)
+    if not one_of_many:
+        follow_up(session.project, [session.pk])
+
+
+def follow_up(project: Project, rewritten: Sequence[int]) -> None:
+    proposing.withdraw(project, pk__in=rewritten)
+    derived.refresh(project)
 
 
 def _rewrite_message(session: Session, change: Change) -> TextChange:
