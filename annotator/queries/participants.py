@@ -6,13 +6,15 @@ from collections.abc import Collection, Mapping
 
 from django.db.models import Min
 
-from annotator.formats.bundle.splits import first_named
+from annotator.formats.bundle.splits import PLACEHOLDER, first_named
 from annotator.formats.tables.columns import HEADINGS
 from annotator.formats.tables.spreadsheet import column_key
 from annotator.models import Message, Project
 
 # These can as well hold a kind of case, or a topic.
 VAGUE_FIELDS = ("case", "subject")
+# A comparison needs this many people. Fewer names in a whole study are labels, such as “Ratsuchende”.
+FEWEST_NAMES = 6
 
 
 def participant_field(fields: Mapping[str, Collection[str]], compared: str = "") -> str:
@@ -38,4 +40,7 @@ def named_clients(project: Project) -> dict[int, str]:
         spoken.values_list("session", "speaker").annotate(at=Min("index")).order_by("at")
     ):
         speakers[session].append(speaker)
-    return {session: first_named(own) for session, own in speakers.items()}
+    names = {session: first_named(own) for session, own in speakers.items()}
+    if len(set(names.values()) - {""}) >= FEWEST_NAMES:
+        return names
+    return {session: first_named(filter(PLACEHOLDER.fullmatch, own)) for session, own in speakers.items()}

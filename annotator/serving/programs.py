@@ -14,6 +14,8 @@ from modelsvc.errors import UserError
 PROCESSES, THREADS_IN_EACH = 2, 8
 # Coders' saves come first, and a training, which takes every core, last.
 NICENESS = {"light": 3, "proposals": 3, "training": 12}
+# An import makes millions of small objects, in no cycles, and the default is to collect after every 700.
+OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 def free_address(host: str, port: int) -> str:
@@ -63,8 +65,7 @@ def _load() -> Any:
     connections.close_all()
     # Otherwise a long session's many small objects make the collector walk all of Django as well.
     gc.freeze()
-    # An import makes millions of them, in no cycles, and the default is to collect after every 700.
-    gc.set_threshold(50_000)
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     return application
 
 

@@ -1,5 +1,6 @@
 """How each route is asked for. One that is not listed here gets a plain GET from the admin."""
 
+import gc
 import uuid
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -13,6 +14,7 @@ from annotator.actions import codebook, jobs, resetting
 from annotator.formats.writing import WRITERS
 from annotator.models import Job, ModelVersion
 from annotator.queries.drafts import current_draft
+from annotator.serving.programs import OBJECTS_BETWEEN_COLLECTIONS
 from benchmarks.interfaces import generated
 from benchmarks.interfaces.site import PILOT, Site
 from modelsvc.experiments.results import chart_names
@@ -33,6 +35,8 @@ class Ask:
     as_json: bool = False
     # It gives or changes the whole study, so its work has to grow with that.
     whole: bool = False
+    # Puts the study in the state that is to be timed.
+    first: Callable[[Site], object] = lambda site: None
 
 
 def get(label: str = "", who: str = "ada", **query: Any) -> Ask:
@@ -79,6 +83,11 @@ def _failed_job(site: Site) -> int:
 
 def _pilot_version(site: Site) -> int:
     return ModelVersion.objects.filter(project__name=PILOT).earliest("pk").pk
+
+
+def _all_in_sample(site: Site) -> None:
+    """Opening such a session also finds its second coder. Otherwise the draw would decide what is timed."""
+    site.project.sessions.filter(codings=None).update(in_sample=True)
 
 
 def _opening(site: Site) -> dict[str, Any]:
@@ -137,10 +146,10 @@ ASKS: dict[str, list[Ask]] = {name: [post()] for name in BARE_POSTS.split()} | {
     "api-skip": [
         post(message=0, start=0, end=lambda site: _opening(site)["end"], skipped=True, revision=0),
     ],
-    "next": [post(who="rex")],
+    "next": [Ask("", "POST", who="rex", first=_all_in_sample)],
     "api-next": [post(who="lee")],
-    "open": [Ask("", "POST", at=UNCODED, who="kim")],
-    "api-open": [Ask("", "POST", at=UNCODED, who="kim")],
+    "open": [Ask("", "POST", at=UNCODED, who="kim", first=_all_in_sample)],
+    "api-open": [Ask("", "POST", at=UNCODED, who="kim", first=_all_in_sample)],
     "adjudicate-next": [post()],
     "adjudicate": [Ask("", "POST", at=DISPUTED)],
     "api-adjudicate": [Ask("", "POST", at=DISPUTED)],
@@ -207,13 +216,15 @@ def prepare(site: Site, route: str, ask: Ask) -> Callable[[], None]:
     def worked_out(values: dict[str, Any]) -> dict[str, Any]:
         return {name: value(site) if callable(value) else value for name, value in values.items()}
 
+    ask.first(site)
     given = worked_out(ask.at)
     arguments = {
         name: given[name] if name in given else site.argument(name) for name in dict(routes())[route]
     }
     url, data = reverse(route, kwargs=arguments), worked_out(ask.data)
     client = client_for(ask.who)
-    # A server does this once, when it starts.
+    # A server does these once, when it starts.
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     client.handler.load_middleware()
     send = getattr(client, ask.method.lower())
     options = {"content_type": "application/json"} if ask.as_json else {}

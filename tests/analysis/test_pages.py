@@ -161,15 +161,23 @@ def test_a_field_that_numbers_sessions_is_not_taken_for_the_participant(study):
     assert participant_field(Selection(study.project, False).fields) == "participant"
 
 
-def test_threads_of_one_masked_client_are_one_participant_without_a_field(study):
+@pytest.mark.parametrize(
+    ("speakers", "people"),
+    [
+        ([f"Person {n}" for n in range(6)], 3),
+        (["Ada", "Ben", "Cleo", "Dan", "Eve", "Fay"], 3),
+        (["Ratsuchende"] * 6, 6),
+    ],
+)
+def test_sessions_of_one_named_client_are_one_participant_without_a_field(study, speakers, people):
     sessions = two_arms(6)
     for number, session in enumerate(sessions):
         for message in session["messages"][1::2]:
-            message["speaker"] = f"Person {number // 2}"
+            message["speaker"] = speakers[number // 2]
     study.add(*sessions)
     page = get(study, compared(study))
-    assert [group["participants"] for group in page.context["result"]["groups"]] == [3, 3]
-    assert "Sessions whose client has the same name were kept together" in page.text
+    assert [group["participants"] for group in page.context["result"]["groups"]] == [people] * 2
+    assert ("Sessions whose client has the same name were kept together" in page.text) == (people == 3)
 
 
 def test_a_cell_has_as_many_examples_as_its_count(study):
