@@ -88,7 +88,7 @@ def _analysed(selection: Selection, loaded: Loaded) -> SessionDetail:
 
 def _pools(selection: Selection, made: list[SessionDetail]) -> Iterator[tuple[Pool, list[SessionResult]]]:
     """Each pool that changes, and the new results in it, which have no ids yet."""
-    project, groups = selection.project, selection.codes.scheme.sequence_groups
+    project, parts = selection.project, pooling.everything(selection.codes.scheme.sequence_groups)
     stored = {pool.proposed: pool for pool in project.pools.all()}
     for proposed in (False, True):
         before, kept = stored.get(proposed), sequences.results_of(selection, proposed)
@@ -98,9 +98,9 @@ def _pools(selection: Selection, made: list[SessionDetail]) -> Iterator[tuple[Po
             if d.result.coded_segments and selection.is_proposed(d.result.session_id) == proposed
         ]
         if new or kept != set(before.results if before else ()):
-            pairs = sequences.corrected(before, kept, pooling.LAGS, groups)
-            for lag, pooled in zip(pooling.LAGS, pairs, strict=True):
-                pooling.add(pooled, (detail.chain for detail in new), lag, groups)
+            pairs = sequences.corrected(before, kept, parts)
+            for part, pooled in zip(parts, pairs, strict=True):
+                pooling.add(pooled, (detail.chain for detail in new), part)
             pool = Pool(project=project, proposed=proposed, results=sorted(kept), pairs=pairs)
             yield pool, [detail.result for detail in new]
 

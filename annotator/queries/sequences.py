@@ -16,7 +16,8 @@ from annotator.queries.stored_json import as_text
 from annotator.queries.streaming import streamed
 from modelsvc.analysis import pooling
 from modelsvc.analysis.chains import DIRECTIONS, Alphabet, pairs
-from modelsvc.analysis.pooling import Pooled
+from modelsvc.analysis.pooling import Part, Pooled
+from modelsvc.analysis.sequences import Sums
 
 
 @dataclass(frozen=True)
@@ -38,23 +39,21 @@ class Choice:
         return f"{DIRECTIONS[self.direction]}, at lag {self.lag}"
 
 
-def corrected(
-    pool: Pool | None, results: Collection[int], lags: Sequence[int], groups: Mapping[str, str]
-) -> list[Pooled]:
-    """For each lag, the pairs in exactly these results. The pool spares reading those that it holds."""
+def corrected(pool: Pool | None, results: Collection[int], parts: Sequence[Part]) -> list[Pooled]:
+    """For each part, the pairs in exactly these results. The pool spares reading those that it holds."""
     held = set(pool.results if pool else ())
     surplus = held.difference(results)
     taken_out = details("chain", surplus) if len(surplus) < len(held) / 2 else {}
     found: list[Pooled]
     if pool and len(taken_out) == len(surplus):
-        found = [pool.pairs[lag - 1] for lag in lags]
+        found = [pool.pairs[part.lag - 1] for part in parts]
     else:
         # Counting afresh is quicker, or else the pool holds a result that has been deleted.
-        found, held, taken_out = [{} for _ in lags], set(), {}
+        found, held, taken_out = [{} for _ in parts], set(), {}
     added = details("chain", set(results) - held)
-    for lag, pooled in zip(lags, found, strict=True):
-        pooling.add(pooled, added.values(), lag, groups)
-        pooling.add(pooled, taken_out.values(), lag, groups, times=-1)
+    for part, pooled in zip(parts, found, strict=True):
+        pooling.add(pooled, added.values(), part)
+        pooling.add(pooled, taken_out.values(), part, times=-1)
     return found
 
 
@@ -62,12 +61,13 @@ def results_of(selection: Selection, proposed: bool) -> set[int]:
     return {result for pk, result in selection.used.items() if (selection.sources[pk] < 0) == proposed}
 
 
-def pooled_at(selection: Selection, lag: int) -> list[Pooled]:
-    """The final codings' pairs and, if they are selected, the proposals'."""
+def sums_of(selection: Selection, choice: Choice) -> dict[tuple[str, str], Sums]:
+    """Over the final codings and, if they are selected, the proposals."""
     kinds = [False, True] if selection.proposals else [False]
     pools = {pool.proposed: pool for pool in selection.project.pools.filter(proposed__in=kinds)}
-    groups = selection.codes.scheme.sequence_groups
-    return [corrected(pools.get(kind), results_of(selection, kind), [lag], groups)[0] for kind in kinds]
+    part = Part(choice.lag, {choice.by: choice.groups}, choice.direction)
+    own = [corrected(pools.get(kind), results_of(selection, kind), [part])[0] for kind in kinds]
+    return pooling.transitions(own, choice.direction, choice.by)
 
 
 class Said(NamedTuple):
@@ -95,8 +95,7 @@ class Examples:
 
     @cached_property
     def _total(self) -> int:
-        pools = pooled_at(self.selection, self.choice.lag)
-        sums = pooling.transitions(pools, self.choice.direction, self.choice.by).get(self.cell)
+        sums = sums_of(self.selection, self.choice).get(self.cell)
         return sums.observed if sums else 0
 
     def __len__(self) -> int:

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
 from modelsvc.analysis.chains import Chain, goes, kinds_of, steps
 from modelsvc.analysis.sequences import Sums
@@ -17,21 +18,37 @@ Pooled = dict[str, dict[str, Table]]
 Pairs = Counter[tuple[str, str]]
 
 
-def add(pooled: Pooled, chains: Iterable[Chain], lag: int, groups: Mapping[str, str], times: int = 1) -> None:
-    """With -1 for `times`, it takes out chains that were added. A code outside the `groups` is its own."""
-    by_code, by_group = (pooled.setdefault(by, {}) for by in ("codes", "groups"))
+class Part(NamedTuple):
+    """What is to be counted. A reader needs only one table, which is quicker."""
+
+    lag: int
+    # For "codes" and "groups", or one of them: each code's label. A code without one stands for itself.
+    labels: Mapping[str, Mapping[str, str]]
+    direction: str = "all"
+
+
+def everything(groups: Mapping[str, str]) -> list[Part]:
+    return [Part(lag, {"codes": {}, "groups": groups} if groups else {"codes": {}}) for lag in LAGS]
+
+
+def add(pooled: Pooled, chains: Iterable[Chain], part: Part, times: int = 1) -> None:
+    """With -1 for `times`, it takes out chains that were added."""
+    tables = [(pooled.setdefault(by, {}), groups) for by, groups in part.labels.items()]
     for chain in chains:
-        for kind, pairs in _pairs_by_kind(chain, lag).items():
-            _add_stratum(by_code.setdefault(kind, {}), pairs, times)
-            if groups:
-                _add_stratum(by_group.setdefault(kind, {}), _grouped(pairs, groups), times)
+        for kind, pairs in _pairs_by_kind(chain, part).items():
+            for by_kind, groups in tables:
+                _add_stratum(
+                    by_kind.setdefault(kind, {}), _grouped(pairs, groups) if groups else pairs, times
+                )
 
 
-def _pairs_by_kind(chain: Chain, lag: int) -> dict[str, Pairs]:
-    codes, speakers, kinds = chain["codes"], chain["speakers"], kinds_of(chain)
+def _pairs_by_kind(chain: Chain, part: Part) -> dict[str, Pairs]:
+    codes, speakers = chain["codes"], chain["speakers"]
+    kinds = {between: kind for between, kind in kinds_of(chain).items() if goes(kind, part.direction)}
     found = defaultdict(list)
-    for a, b in steps(chain, lag):
-        found[kinds[speakers[a], speakers[b]]].append((codes[a], codes[b]))
+    for a, b in steps(chain, part.lag):
+        if kind := kinds.get((speakers[a], speakers[b])):
+            found[kind].append((codes[a], codes[b]))
     return {kind: Counter(pairs) for kind, pairs in found.items()}
 
 

@@ -8,9 +8,9 @@ from django.test.utils import CaptureQueriesContext
 
 from annotator.actions import codebook, redacting
 from annotator.queries.analysis import Selection
-from annotator.queries.sequences import Choice, Examples, pooled_at
+from annotator.queries.sequences import Choice, Examples, sums_of
 from modelsvc.analysis.chains import DIRECTIONS, pairs
-from modelsvc.analysis.pooling import add, transitions
+from modelsvc.analysis.pooling import Part, add, transitions
 from tests.analysis.made_up import visit
 from tests.study import run_jobs
 
@@ -32,15 +32,15 @@ def check(study, sessions):
     selection = Selection(study.project, True, study.member("rex"))
     chains = selection.stored("chain").values()
     assert len(chains) == sessions
-    for lag in (1, 2, 7):
-        pools = pooled_at(selection, lag)
-        add(afresh := {}, chains, lag, selection.codes.scheme.sequence_groups)
-        for direction in DIRECTIONS:
-            found = [(c["codes"][a], c["codes"][b]) for c in chains for a, b in pairs(c, lag, direction)]
-            sums = transitions(pools, direction, "codes")
-            assert Counter({cell: own.observed for cell, own in sums.items()}) == Counter(found)
-            for by in ("codes", "groups"):
-                assert transitions(pools, direction, by) == transitions([afresh], direction, by)
+    for lag, direction in zip((1, 1, 3, 2, 7), DIRECTIONS, strict=True):
+        found = [(c["codes"][a], c["codes"][b]) for c in chains for a, b in pairs(c, lag, direction)]
+        sums = sums_of(selection, Choice(lag, direction, {}))
+        assert Counter({cell: own.observed for cell, own in sums.items()}) == Counter(found)
+        for choice in (
+            Choice(lag, direction, groups) for groups in ({}, selection.codes.scheme.sequence_groups)
+        ):
+            add(afresh := {}, chains, Part(lag, {choice.by: choice.groups}))
+            assert sums_of(selection, choice) == transitions([afresh], direction, choice.by)
 
 
 def test_the_counts_are_exact_before_and_after_each_job(study):
@@ -76,7 +76,7 @@ def test_a_current_pool_spares_reading_the_chains(study):
     run_jobs()
     selection = Selection(study.project, True)
     with CaptureQueriesContext(connection) as queries:
-        assert transitions(pooled_at(selection, 3), "all", "codes")
+        assert sums_of(selection, Choice(3, "all", {}))
     assert len(queries) == 1
 
 

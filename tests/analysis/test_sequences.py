@@ -11,7 +11,7 @@ from statsmodels.stats.contingency_tables import StratifiedTable, Table, Table2x
 
 from annotator.formats.one_way.sdis import sdis_bytes
 from modelsvc.analysis.chains import chain_of
-from modelsvc.analysis.pooling import add, transitions
+from modelsvc.analysis.pooling import Part, add, transitions
 from modelsvc.analysis.sequences import Sums, analyse
 from tests.analysis.made_up import coded
 
@@ -23,8 +23,8 @@ def chain(*turns, replies=None):
 
 
 def sums(chains, lag=1, direction="all", groups=None):
-    add(pooled := {}, chains, lag, groups or {})
-    return transitions([pooled], direction, "groups" if groups else "codes")
+    add(pooled := {}, chains, Part(lag, {"labels": groups or {}}))
+    return transitions([pooled], direction, "labels")
 
 
 def pairs(*arguments, **options):

@@ -10,7 +10,7 @@ from django.urls import reverse
 from annotator.formats.one_way.sdis import sdis_bytes
 from annotator.models import Member, Role
 from annotator.queries.analysis import Selection
-from annotator.queries.sequences import Choice, Examples, pooled_at
+from annotator.queries.sequences import Choice, Examples, sums_of
 from annotator.views.analysis import heat_map
 from annotator.views.analysis.common import downloaded, selected, shown
 from annotator.views.listing import EXAMPLES_A_PAGE, listing
@@ -18,7 +18,7 @@ from annotator.views.pages import download, project_view
 from modelsvc.agreement.tables import code_label
 from modelsvc.analysis import tables, wording
 from modelsvc.analysis.chains import DIRECTIONS
-from modelsvc.analysis.pooling import LAGS, transitions
+from modelsvc.analysis.pooling import LAGS
 from modelsvc.analysis.sequences import analyse
 from modelsvc.corpus import CodeRoles
 
@@ -56,12 +56,11 @@ def index(request: HttpRequest, member: Member) -> HttpResponseBase:
     asked, scheme = _choice(request, selection), selection.codes.scheme
     if request.GET.get("download") == "gseq.sds":
         return _for_gseq(selection, asked)
-    pools = pooled_at(selection, asked.lag)
     # Pooling both directions would mostly rediscover that people take turns.
     for direction in [asked.direction] if asked.direction else ["provider-client", "across", "all"]:
-        if sums := transitions(pools, direction, asked.by):
+        if sums := sums_of(selection, choice := replace(asked, direction=direction)):
             break
-    choice, basis = replace(asked, direction=direction), selection.basis()
+    basis = selection.basis()
     roles = _roles(scheme.roles, choice.groups)
     found = analyse(sums, roles, roles if direction in ("across", "same") else {})
     if "download" in request.GET:
