@@ -34,7 +34,8 @@ def disagreements(codings: QuerySet[Coding], codes: ProjectCodes) -> QuerySet[Di
     superseded = Q(session__in=settled.values("session")) & ~Q(kind=Coding.Kind.ADJUDICATION)
     rows = Disagreement.objects.filter(
         snapshot__coding__in=codings.exclude(superseded),
-        snapshot__current=True,
+        # See `Snapshot.all_current`.
+        snapshot__current__in=[True],
         revision=F("snapshot__coding__session__revision"),
         proposed__retired=False,
     )

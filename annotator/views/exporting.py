@@ -3,6 +3,7 @@
 from typing import Any
 
 from django import forms
+from django.db.models import Exists, OuterRef
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.utils.html import format_html
 from django.utils.text import Truncator
@@ -49,10 +50,10 @@ class ExportForm(forms.Form):
         super().__init__(DEFAULTS | request.GET.dict())
         self.member = member
         fields: Any = self.fields
-        coders = member.project.members.filter(
-            codings__submitted__isnull=False, codings__kind__in=Coding.STUDY_KINDS
+        work = Coding.objects.filter(
+            member=OuterRef("pk"), submitted__isnull=False, kind__in=Coding.STUDY_KINDS
         )
-        names = coders.order_by("name").values_list("name", flat=True).distinct()
+        names = member.project.members.filter(Exists(work)).order_by("name").values_list("name", flat=True)
         fields["coder"].choices = [("", "Any"), *((name, name) for name in names)]
         groups = [
             (field, [(f"{field}={v}", Truncator(f"{field}: {v}").chars(60)) for v in sorted(values)])

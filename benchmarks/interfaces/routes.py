@@ -3,7 +3,7 @@
 import gc
 import uuid
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from django.core.files.base import ContentFile
@@ -88,6 +88,11 @@ def _pilot_version(site: Site) -> int:
 def _all_in_sample(site: Site) -> None:
     """Opening such a session also finds its second coder. Otherwise the draw would decide what is timed."""
     site.project.sessions.filter(codings=None).update(in_sample=True)
+
+
+def _lead_codes_too(site: Site) -> None:
+    """They are then blind to every session of the sample that still wants a coder."""
+    site.project.members.filter(name="ada").update(also_codes=True)
 
 
 def _opening(site: Site) -> dict[str, Any]:
@@ -193,6 +198,8 @@ ASKS: dict[str, list[Ask]] = {name: [post()] for name in BARE_POSTS.split()} | {
     "backups": [get(), post()],
     "retry-job": [Ask("", "POST", at={"job_id": _failed_job})],
 }
+# Timed once more, for a lead who shares the coding.
+KEPT_BLIND = "project sessions search review dashboard agreement analysis sequences sequence-examples export"
 # With the reason.
 NOT_TIMED = {
     "api-tag": "it only waits for the job `tag`",
@@ -206,7 +213,10 @@ NOT_TIMED = {
 def asks() -> Iterator[tuple[str, str, Ask]]:
     """Each request's title and route, for every route in the URL table."""
     for route, _ in routes():
-        for ask in ASKS.get(route, [get()]) * (route not in NOT_TIMED):
+        own = ASKS.get(route, [get()]) * (route not in NOT_TIMED)
+        if route in KEPT_BLIND.split():
+            own.append(replace(own[0], label="lead who codes", first=_lead_codes_too))
+        for ask in own:
             yield f"{ask.method} {route}" + f" ({ask.label})" * bool(ask.label), route, ask
 
 
