@@ -14,7 +14,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from annotator.actions import audit
+from annotator.actions import assigning, audit
 from annotator.actions.team import add_member
 from annotator.models import Act, ApiToken, Invitation, Project, ResetLink, Role, User
 from modelsvc.errors import UserError
@@ -73,7 +73,10 @@ def accept(invitation: Invitation, user: User) -> None:
         audit.record(Act.ROLE, detail="Became the first site admin", person=user)
     user.save()
     for project in [invitation.project] if invitation.project else Project.objects.all():
+        project.lock()
         add_member(project, user, invitation.role)
+        # If every session is coded already, the sample is all the work that there is for a new coder.
+        assigning.draw_sample(project)
 
 
 @transaction.atomic

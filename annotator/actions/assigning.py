@@ -30,7 +30,9 @@ def draw_sample(project: Project) -> None:
     random.shuffle(candidates)
     # A session that somebody coded with proposals can give no unassisted pair, so those come last.
     chosen = [pk for pk, _ in sorted(candidates, key=lambda candidate: candidate[1])[: max(0, wanted)]]
-    undrawn.update(in_sample=False)
+    # A sample that falls short leaves the rest undrawn, for a coder who joins later.
+    if len(chosen) >= wanted:
+        undrawn.update(in_sample=False)
     for start in range(0, len(chosen), IDS_AT_ONCE):
         sessions.filter(pk__in=chosen[start : start + IDS_AT_ONCE]).update(in_sample=True)
 

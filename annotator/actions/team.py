@@ -31,9 +31,8 @@ def change_member(member: Member, role: str, active: bool, also_codes: bool = Fa
     _record_change(member, role, active)
     member.role, member.active, member.also_codes = role, active, also_codes
     member.save()
-    if also_codes:
-        # They are blind to the sample from now on, so it must be known.
-        assigning.draw_sample(member.project)
+    # One who now shares the coding is blind to the sample, so it must be known.
+    assigning.draw_sample(member.project)
     if not active:
         member.assignments.all().delete()
         Project.objects.filter(parser=member).update(parser=None)

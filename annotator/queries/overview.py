@@ -19,13 +19,13 @@ def for_member(member: Member) -> dict[str, Any]:
     in_training = practice.must_qualify(member)
     revised = member.codings.filter(worklist.revised()).select_related("session")[:10]
     progress, team = worklist.progress(project), set(worklist.team(project).values_list("pk", flat=True))
+    has_coded = member.codings.filter(kind=Coding.Kind.CODING).exists()
     return {
         "progress": progress,
         # A reviewer or admin who leaves the coding to a team is not urged to do it.
-        "codes_too": member.pk in team
-        or not team
-        or member.codings.filter(kind=Coding.Kind.CODING).exists()
-        or assigned.exists(),
+        "codes_too": member.pk in team or not team or has_coded or assigned.exists(),
+        "codes_outside_team": has_coded and member.pk not in team,
+        "lacks_pair": project.double_share > 0 and len(team) < 2,
         "is_under_way": member.can_review and (bool(waiting) or _is_under_way(project)),
         "awaits_proposals": bool(waiting) and _awaits_proposals(project),
         "has_upload": member.is_admin

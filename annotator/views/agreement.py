@@ -8,7 +8,7 @@ from annotator import access
 from annotator.formats.one_way.agreement_workbook import workbook_bytes
 from annotator.formats.tables.xlsx import CONTENT_TYPE
 from annotator.models import AgreementReport, Code, Member, Role
-from annotator.queries import agreement
+from annotator.queries import agreement, worklist
 from annotator.queries.codebook import ProjectCodes
 from annotator.views import agreement_layout as layout
 from annotator.views.listing import EXAMPLES_A_PAGE, listing
@@ -31,7 +31,16 @@ def index(request: HttpRequest, member: Member) -> HttpResponse:
     stored = AgreementReport.objects.filter(project=member.project).first()
     job = member.project.jobs.filter(kind="agreement").order_by("pk").last()
     if stored is None or not stored.figures["sessions"]:
-        return page(request, member, "agreement/index.html", job=job, figures=stored and stored.figures)
+        has_sample = worklist.has_sample(member.project)
+        return page(
+            request,
+            member,
+            "agreement/index.html",
+            job=job,
+            figures=stored and stored.figures,
+            has_sample=has_sample,
+            sample=has_sample and member.project.sessions.filter(in_sample=True).count(),
+        )
     if agreement.would_unblind(member, stored):
         return page(request, member, "agreement/index.html", unfinished=agreement.unfinished(member))
     report: Report = stored.figures

@@ -20,6 +20,8 @@ class Step(NamedTuple):
     posts: bool = False
     # Whether the study waits for it, so that it can head the page.
     leads: bool = False
+    # Whether it matters more than the member's own next session.
+    before_coding: bool = False
 
 
 @project_view(Role.CODER)
@@ -28,7 +30,7 @@ def index(request: HttpRequest, member: Member) -> HttpResponse:
     steps = [*_setting_up(member, facts), *_running(member, facts), *_results(member, facts)]
     leading = next((step for step in steps if step.leads), None)
     has_own_work = facts["begun"] or facts["in_training"] or (facts["waiting"] and facts["codes_too"])
-    if has_own_work and leading and leading.route != "load-codebook":
+    if has_own_work and leading and not leading.before_coding:
         leading = None
     return page(
         request,
@@ -55,12 +57,28 @@ def _setting_up(member: Member, facts: dict[str, Any]) -> Iterator[Step]:
         # A study of boundaries alone needs none, and has shown as much once it is under way.
         leads = not (facts["begun"] or progress["double_coded"] or member.project.version_id)
         detail = "Without a codebook, coders can mark boundaries only."
-        yield Step("No codes yet", detail, "Choose a codebook", "load-codebook", leads=leads)
+        yield Step(
+            "No codes yet", detail, "Choose a codebook", "load-codebook", leads=leads, before_coding=True
+        )
     if not facts["has_team"]:
         yield Step("Invite your coders", "Each gets a link and chooses a password.", "Invite", "team")
+    elif facts["lacks_pair"] and progress["sessions"] and not progress["double_coded"]:
+        yield _find_a_pair(facts["codes_outside_team"])
     if facts["lacks_recordings"]:
         detail = "The transcripts have times, so coders could hear each turn."
         yield Step("Attach the recordings", detail, "Attach", "import", "#recordings")
+
+
+def _find_a_pair(codes_outside_team: bool) -> Step:
+    """A lead who codes is told at once, since each session whose codes they see is lost to the sample."""
+    detail = "Agreement needs two people who share the coding. "
+    if codes_outside_team:
+        detail += "Tick “Shares the coding” for yourself, before you look at anybody's codes. "
+    else:
+        detail += "Invite another coder, or tick “Shares the coding” for an admin or reviewer. "
+    detail += "If you need no such figure, set the percentage coded twice to 0 in Settings."
+    title = "No session is due to be coded twice"
+    return Step(title, detail, "See the team", "team", leads=codes_outside_team, before_coding=True)
 
 
 def _running(member: Member, facts: dict[str, Any]) -> Iterator[Step]:
@@ -70,10 +88,13 @@ def _running(member: Member, facts: dict[str, Any]) -> Iterator[Step]:
         title = f"{count(facts['stuck'], 'coder')} did not qualify"
         yield Step(title, detail, "See the training", "practice", leads=facts["is_under_way"])
     if facts["to_adjudicate"]:
-        detail = f"One final coding is needed for {count(facts['to_adjudicate'], 'session')}."
+        detail = f"Choose the final coding of {count(facts['to_adjudicate'], 'session')} coded twice or more."
         yield Step("Settle the differences", detail, "Adjudicate", "adjudicate-next", posts=True, leads=True)
     if member.can_review and facts["has_team"] and facts["is_under_way"]:
-        detail = f"{progress['coded']:,} of {count(progress['sessions'], 'session')} coded. "
+        if progress["coded"] < progress["sessions"]:
+            detail = f"{progress['coded']:,} of {count(progress['sessions'], 'session')} coded. "
+        else:
+            detail = "Every session is coded, but some wait for a second coder or a revision. "
         detail += "Coders take the next one themselves, so you need not assign any."
         yield Step("Follow the coding", detail, "See the dashboard", "dashboard", leads=True)
     if facts["worth_training"] and facts["is_under_way"]:

@@ -4,9 +4,10 @@ import re
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from annotator.actions import adjudicating, codebook, qualifying, team
+from annotator import access
+from annotator.actions import accounts, adjudicating, codebook, projects, qualifying, team
 from annotator.queries import overview
-from tests.study import Study, chat, client_for, jsonl, run_jobs, session
+from tests.study import Study, chat, client_for, jsonl, run_jobs, session, user
 
 
 def heading(study, who):
@@ -103,3 +104,36 @@ def test_an_admin_hears_of_a_coder_who_failed_the_training_and_has_no_more_to_tr
     )
     qualifying.waive(study.member("kim"))
     assert heading(study, "ada") == "Follow the coding"
+
+
+def with_one_coder(study):
+    for member in study.project.members.filter(role="coder").exclude(name="kim"):
+        team.change_member(member, role="coder", active=False)
+    projects.set_workflow(study.project, double_share=50)
+    study.add(*(chat(name) for name in "abcd"))
+
+
+def test_a_lead_who_codes_beside_one_coder_is_told_that_nothing_will_be_coded_twice(study):
+    with_one_coder(study)
+    assert (heading(study, "ada"), others(study, "ada")) == ("Follow the coding", ["See the team"])
+    study.open("ada", "a")
+    assert heading(study, "ada") == "No session is due to be coded twice"
+    assert "once two people share the coding" in client_for("ada").get(f"{study.url}agreement/").text
+
+    team.change_member(study.member("ada"), role="admin", active=True, also_codes=True)
+    assert heading(study, "ada") == "Carry on with a"
+    assert "The reliability sample has 2 sessions" in client_for("ada").get(f"{study.url}agreement/").text
+
+
+def test_a_coder_who_joins_late_gets_the_sample_that_the_lead_had_seen_too_much_to_code(study):
+    with_one_coder(study)
+    for name in "abcd":
+        finish(study, "kim", name)
+    client_for("ada").get(f"{study.url}search/?words=cook")
+    team.change_member(study.member("ada"), role="admin", active=True, also_codes=True)
+    for name in ("agreement", "dashboard"):
+        assert "The reliability sample is empty" in client_for("ada").get(f"{study.url}{name}/").text
+
+    accounts.accept(access.invitation(accounts.invite(study.project, "coder")), user("new"))
+    assert heading(study, "new") == "2 sessions are waiting"
+    assert "some wait for a second coder" in client_for("ada").get(study.url).text
