@@ -16,6 +16,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 
+from annotator.queries.stored_json import plain_rows
+
 PAGE_SIZE = 50
 # For rows that are passages to read.
 EXAMPLES_A_PAGE = 15
@@ -79,17 +81,34 @@ def listing(
     filters: Filters | None = None,
     orders: Mapping[str, Any] | None = None,
     size: int | None = None,
+    dear_to_find: bool = False,
 ) -> dict[str, Any]:
     """`rows` is a QuerySet, a list or anything else that slices, in its usual order, which also settles ties.
 
     An order is a QuerySet's column or expression, or a list's sort key. Rows that lack the value come last.
+    With `dear_to_find`, the database works a QuerySet out once, and not for the count and the page apart.
     """
     if filters is not None:
         rows = filters.narrowed(rows, filters.cleaned_data) if filters.is_valid() else []
     asked = request.GET.get("order", "")
     if (order := (orders or {}).get(asked.removeprefix("-"))) is not None:
         rows = _sorted(rows, order, backwards=asked.startswith("-"))
+    if dear_to_find and isinstance(rows, QuerySet):
+        rows = _ByIds(rows)
     return {"shown": Paginator(rows, size or PAGE_SIZE).get_page(request.GET.get("page")), "filters": filters}
+
+
+class _ByIds:
+    def __init__(self, rows: QuerySet[Any]) -> None:
+        self.model, self.ids = rows.model, plain_rows(rows.values_list("pk"))
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def __getitem__(self, wanted: slice) -> list[Any]:
+        ids = [pk for (pk,) in self.ids[wanted]]
+        found = self.model.objects.in_bulk(ids)
+        return [found[pk] for pk in ids if pk in found]
 
 
 def _sorted(rows: Any, order: Any, backwards: bool) -> Any:

@@ -55,7 +55,7 @@ def one(member: Member, disagreement_id: int) -> Disagreement:
 def index(request: HttpRequest, member: Member) -> HttpResponse:
     codes = ProjectCodes(member.project_id)
     rows = visible(member, codes)
-    listed = listing(request, rows, ReviewFilters(request, member, codes), ORDERS)
+    listed = listing(request, rows, ReviewFilters(request, member, codes), ORDERS, dear_to_find=True)
     job = review.last_check(member.project)
     return page(
         request,
