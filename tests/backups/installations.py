@@ -11,6 +11,8 @@ from tests.processes import own_folder, turnmark
 # A data folder written by release 0.1.0, with a row in every table, from made-up conversations. Its tagger's
 # largest weights were rounded so that it compresses. expected/ holds what that release exported from it.
 RELEASE = Path(__file__).with_name("release-0.1.0.tar.xz")
+# The same, as release 0.2.0 backed it up after analysing it.
+RELEASED_BACKUP = Path(__file__).with_name("backup-0.2.0.zip.xz")
 PROJECT = "Kitchen talk"
 
 

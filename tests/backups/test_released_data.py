@@ -1,12 +1,13 @@
-"""What the first release stored opens whole in this one."""
+"""What earlier releases stored opens whole in this one."""
 
 import json
+import lzma
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
-from tests.backups.installations import PROJECT, inside, released
+from tests.backups.installations import PROJECT, RELEASED_BACKUP, inside, released
 from tests.processes import own_folder, turnmark
 
 
@@ -40,6 +41,17 @@ def test_its_backup_is_restored_into_the_tables_of_today(older_backup, empty_pos
     turnmark(env, "migrate", "--check", "--skip-checks")
     for what, exported in inside(env, "exports()").items():
         assert lines(exported) == expected(older_backup.parent / "data", what)
+
+
+def test_a_backup_file_of_the_second_release_is_restored_and_analysed_again(tmp_path):
+    released(tmp_path / "first")
+    backup, env = tmp_path / "backup.zip", own_folder(tmp_path / "data")
+    backup.write_bytes(lzma.decompress(RELEASED_BACKUP.read_bytes()))
+    turnmark(env, "restore", backup)
+    for what, exported in inside(env, "exports()").items():
+        assert lines(exported) == expected(tmp_path / "first", what)
+    analysed = json.loads(turnmark(env, "analyze", PROJECT, "--json").stdout)["sessions"]
+    assert [each["id"] for each in analysed] == [each["id"] for each in expected(tmp_path / "first", "final")]
 
 
 def test_it_is_copied_before_it_is_migrated_and_only_three_copies_are_kept(tmp_path):
