@@ -54,6 +54,11 @@ def masking(project: Project, people: bool) -> Iterator[Callable[[Mapping[str, s
     store_placeholders(project, placeholders.added)
 
 
+def placeholder_of(project: Project, name_or_address: str) -> str:
+    stored = project.placeholders.filter(kind="Person").values_list("digest", "kind", "number")
+    return Placeholders(digest, stored).find_person(name_or_address)
+
+
 def store_placeholders(project: Project, added: Iterable[Entry]) -> None:
     Placeholder.objects.bulk_create(
         Placeholder(project=project, digest=key, kind=kind, number=number) for key, kind, number in added

@@ -4,9 +4,9 @@ import unicodedata
 from collections.abc import Iterator
 
 import regex
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
-from annotator.models import Project, RedactedTerm, SearchText, Session
+from annotator.models import Message, Project, RedactedTerm, SearchText, Session
 from annotator.queries import corpus
 from modelsvc.errors import UserError
 
@@ -57,13 +57,21 @@ def _around(text: str, start: int, end: int) -> str:
 
 
 def sessions_naming(project: Project, participant: str) -> QuerySet[Session]:
-    """Those whose id, or any metadata value, is exactly this in any letter case."""
+    """Those whose id, a speaker or a metadata value is exactly this, in any letter case."""
     wanted = participant.casefold()
     rows = project.sessions.values_list("pk", "name", "meta")
     ids = [
         pk for pk, name, meta in rows if any(v.strip().casefold() == wanted for v in (name, *meta.values()))
     ]
-    return project.sessions.filter(pk__in=ids)
+    messages = Message.objects.filter(session__project=project)
+    speakers = [
+        name for name in messages.values_list("speaker", flat=True).distinct() if name.casefold() == wanted
+    ]
+    speaks = Q(pk__in=messages.filter(speaker__in=speakers).values("session"))
+    # An email that they never answered has them only in its greeting.
+    greeted = Q(pk__in=messages.filter(text__icontains=f"[{participant}]").values("session"), kind="email")
+    answered = Q(pk__in=messages.filter(details__role="client").values("session"))
+    return project.sessions.filter(Q(pk__in=ids) | speaks | (greeted & ~answered))
 
 
 def without_redacted(project_id: int, text: str) -> str:

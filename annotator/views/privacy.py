@@ -11,7 +11,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from annotator import access
-from annotator.actions import redacting, rewriting
+from annotator.actions import masked_terms, redacting, rewriting
 from annotator.formats import limits
 from annotator.models import Coding, Member, Role, Session
 from annotator.queries import redaction
@@ -98,8 +98,10 @@ def erase(request: HttpRequest, member: Member) -> HttpResponse:
     sessions = access.sessions(member, " ".join(request.POST.getlist("session")).split())
     if participant := request.POST.get("participant", "").strip():
         sessions = redaction.sessions_naming(member.project, participant)
+        if placeholder := masked_terms.placeholder_of(member.project, participant):
+            sessions |= redaction.sessions_naming(member.project, placeholder)
     if not sessions and "participant" in request.POST:
-        messages.error(request, "No session has exactly that id or metadata value.")
+        messages.error(request, "No session has exactly that speaker, id or metadata value.")
         return go(member, "privacy")
     if not sessions:
         messages.error(request, "Tick the sessions to erase first.")

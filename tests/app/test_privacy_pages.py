@@ -2,6 +2,10 @@
 
 import re
 
+import pytest
+
+from tests.app.test_import_preview import add
+from tests.formats.mail.examples import ANA, JO, WILL, email, mbox
 from tests.study import chat, client_for, session
 
 
@@ -26,3 +30,19 @@ def test_the_redaction_preview_shows_whole_words_and_says_when_there_is_no_match
     [(_, place)] = preview("jean").context["places"]
     assert re.fullmatch("…(sometimes )+we saw Jean there( afterwards)+…", place)
     assert "check the spelling" in preview("Jeanne").text
+
+
+@pytest.mark.parametrize("typed", ["ana ferreira", "Ana77@example.com", "person 2"])
+def test_a_masked_client_is_found_for_erasing_by_name_address_or_placeholder(study, typed):
+    add(
+        study,
+        mbox(
+            email(JO, ANA, 1, "Hi Ana, how was it?", "First"),
+            email(ANA, JO, 2, "Hard.", "Re: First"),
+            email(JO, ANA, 8, "Hi Ana, are you there?", "Unanswered"),
+            email(JO, WILL, 9, "Hi Will, how was it?", "Another"),
+            email(WILL, JO, 10, "I walked with Ana Ferreira.", "Re: Another"),
+        ),
+    )
+    listed = client_for("ada").post(f"{study.url}privacy/erase/", {"participant": typed}).context["sessions"]
+    assert [each.name.split()[0] for each in listed] == ["First", "Unanswered"]

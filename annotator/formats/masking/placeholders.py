@@ -30,6 +30,15 @@ class Placeholders:
         """Whether an earlier import masked somebody of just this name."""
         return bool(self._earlier) and self._digest(f"Person name {name_key(name)}") in self._earlier
 
+    def find_person(self, name_or_address: str) -> str:
+        """The label that somebody was given, or "" if they were never masked."""
+        typed = name_or_address.lower()
+        if not (known_by := typed if "@" in typed else name_key(typed)):
+            return ""
+        key = address_key(known_by) if "@" in typed else f"Person name {known_by}"
+        number = self._numbers.get(self._digest(key))
+        return f"Person {number}" if number else ""
+
     def of_thing(self, kind: str, key: str) -> str:
         return self._label(kind, (key,))
 
