@@ -54,6 +54,14 @@ def codings_of(member: Member, shown: Sequence[Session]) -> dict[int, list[Codin
     return grouped
 
 
+def hidden(member: Member, shown: Sequence[Session]) -> set[int]:
+    """Those with codings that a reviewer may not see yet. A coder sees nobody else's anyway."""
+    if not member.can_review:
+        return set()
+    others = Coding.objects.filter(session__in=shown).exclude(Q(member=member) | Q(kind=Coding.Kind.PROPOSAL))
+    return set(others.filter(session__in=access.blind_sessions(member)).values_list("session", flat=True))
+
+
 def not_begun(member: Member, shown: Sequence[Session]) -> dict[int, list[Assignment]]:
     """Assignments with no coding yet, by session. A coder sees only their own."""
     begun = Coding.objects.filter(

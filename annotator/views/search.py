@@ -3,6 +3,7 @@ from typing import Any
 from django import forms
 from django.http import HttpRequest, HttpResponse
 
+from annotator import access
 from annotator.models import Member, Role
 from annotator.queries.codebook import ProjectCodes
 from annotator.queries.search import CURSOR, PAGE_SIZE, Criteria, Page, search
@@ -45,6 +46,7 @@ def index(request: HttpRequest, member: Member) -> HttpResponse:
         if (criteria := Criteria(**form.cleaned_data)) != Criteria():
             results = search(member, criteria, after, request.GET.get("order", ""))
             context = {"results": results, "terms": criteria.terms, **_paging(request, results)}
+            context["is_blind"] = member.can_review and access.blind_sessions(member).exists()
     return page(request, member, "sessions/search.html", form=form, **context)
 
 

@@ -48,6 +48,7 @@ def index(request: HttpRequest, member: Member) -> HttpResponse:
         "sessions/index.html",
         rows=[(session, codings[session.pk], waiting[session.pk]) for session in shown],
         assignees=session_list.assignees(member),
+        hidden=session_list.hidden(member, shown),
         **listed,
     )
 

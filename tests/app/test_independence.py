@@ -182,3 +182,18 @@ def test_the_upgrade_finds_earlier_revisions_and_assumes_that_reviewers_have_loo
     assert Snapshot.objects.filter(compared=True, coding__member__name="kim").get().current
     seen = set(Unblinding.objects.values_list("member__name", "session__name"))
     assert seen == {("ada", "one"), ("rex", "one"), ("rex", "held")}
+
+
+def test_a_lead_is_told_where_codings_are_hidden_and_can_give_the_session_back(one):
+    ada = client_for("ada")
+
+    def told():
+        return [
+            "Others hidden from you" in ada.get(f"{one.url}sessions/").text,
+            "Give it back" in ada.get(f"{one.url}sessions/{one.session('one').pk}/").text,
+        ]
+
+    assert told() == [False, False]
+    one.open("ada", "one")
+    assert told() == [True, True]
+    assert "you have yet to code yourself" in ada.get(f"{one.url}search/?words=welcome").text

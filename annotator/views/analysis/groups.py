@@ -18,7 +18,10 @@ from modelsvc.analysis import tables, wording
 from modelsvc.analysis.shapes import FAMILIES
 
 STILL_CODING = "One group is so small that its figures would show how a session of yours was coded by others."
-NO_EFFECTS = "Effect sizes are hidden until you submit, or give back, the sessions that you are coding."
+NO_EFFECTS = (
+    "Effect sizes are hidden, since they would show how others coded a session that you have yet to code. "
+    "The Sessions page marks it “Others hidden from you”."
+)
 # The downloads have every row.
 MOST_ROWS = 100
 
