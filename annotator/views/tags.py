@@ -119,7 +119,7 @@ def highlight(text: str, terms: Sequence[str]) -> SafeString:
 
 @register.filter
 def score(value: float | None) -> str:
-    return f"{value:z.2f}" if isinstance(value, float | int) else "–"
+    return f"{value:z.2f}".replace("-", "−") if isinstance(value, float | int) else "–"
 
 
 @register.filter

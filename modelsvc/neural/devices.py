@@ -23,7 +23,8 @@ def describe() -> str:
     if device().type == "cuda":
         card = torch.cuda.get_device_properties(device())
         return f"{card.name}, {card.total_memory / 2**30:.0f} GB"
-    return "Apple GPU" if device().type == "mps" else f"CPU, {torch.get_num_threads()} threads"
+    threads = torch.get_num_threads()
+    return "Apple GPU" if device().type == "mps" else f"CPU, {threads} thread{'s' * (threads > 1)}"
 
 
 def has_fast_bfloat16() -> bool:
