@@ -15,6 +15,11 @@ export function hasShortForm({ code }) {
   return code.length <= 8;
 }
 
+/** Whether a name is likely to need more room than most. @param {string} name */
+export function isLong(name) {
+  return name.length > 30;
+}
+
 /** @param {Code} code */
 export function shortName(code) {
   return hasShortForm(code) ? code.code : codeName(code);

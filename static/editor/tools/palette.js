@@ -1,6 +1,6 @@
 /** @import {Editor} from "../editor.js" */
 /** @import {Code, Spot} from "../types.js" */
-import { codeName, hasShortForm } from "../model/codebook.js";
+import { codeName, hasShortForm, isLong } from "../model/codebook.js";
 import { around, byId, el } from "../view/dom.js";
 import { codeLabel } from "../view/labels.js";
 import { toast } from "../view/voice.js";
@@ -33,7 +33,7 @@ export function openPalette(editor, spot) {
     const parents = codebook.ancestors(code);
     const item = el(
       "div",
-      "option",
+      isLong(codeName(code)) ? "option long" : "option",
       codeLabel(code),
       !asTree && parents.length > 0 && el("span", "path", codeName(parents[parents.length - 1])),
       hasShortForm(code) &&

@@ -2,7 +2,7 @@
 /** @import {Conversation} from "../model/conversation.js" */
 import { Comparison } from "../comparing/comparison.js";
 import { reading, whose } from "../comparing/sides.js";
-import { codeName } from "../model/codebook.js";
+import { codeName, isLong } from "../model/codebook.js";
 import { likeliestCodes, percentage } from "../model/suggestions.js";
 import { byId, el, setText } from "./dom.js";
 import { codeLabel, tint } from "./labels.js";
@@ -33,6 +33,7 @@ export class Panel {
         ? ""
         : `No code applies to ${speaker}, so this needs no review.`,
     );
+    const long = choices.some(({ name }) => isLong(name));
     this.#choices.forEach(({ button, name, odds }, index) => {
       const choice = choices[index];
       button.hidden = !choice;
@@ -40,6 +41,7 @@ export class Panel {
       tint(button, choice.code).title = choice.code?.definition ?? "";
       button.ariaPressed = String(choice.chosen);
       setText(name, choice.name);
+      name.classList.toggle("long", long);
       setText(odds, choice.aside);
     });
     byId("flag").ariaPressed = String(Boolean(spot.segment.flag));

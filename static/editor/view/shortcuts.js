@@ -1,7 +1,7 @@
 // Buttons on the row under the mouse, so that most corrections take one click.
 /** @import {Editor} from "../editor.js" */
 /** @import {Code, Spot} from "../types.js" */
-import { codeName, shortName } from "../model/codebook.js";
+import { codeName, isLong, shortName } from "../model/codebook.js";
 import { likeliestCodes, percentage } from "../model/suggestions.js";
 import { around, el } from "./dom.js";
 import { tint } from "./labels.js";
@@ -28,7 +28,8 @@ function buttonsFor({ conversation, mayCut }, spot) {
   const others = likeliestCodes(conversation, spot, OTHER_CODES + 1)
     .filter(({ code }) => code.id !== spot.segment.code)
     .slice(0, OTHER_CODES);
-  const buttons = [el("div", "others", ...others.map(codeButton))];
+  const stacked = others.some(({ code }) => isLong(shortName(code)));
+  const buttons = [el("div", stacked ? "others stacked" : "others", ...others.map(codeButton))];
   const joinable = conversation
     .passage(spot.message)
     .touchesPrevious(conversation.segments(spot.message), spot.index);

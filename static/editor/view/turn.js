@@ -36,11 +36,13 @@ export class Turn {
 
   /** @param {Conversation} conversation */
   #heading({ messages, isEmail }) {
-    const { speaker, start, sent, subject } = messages[this.message];
+    const { speaker, role, start, sent, subject } = messages[this.message];
     return el(
       "div",
       "heading",
       el("bdi", "speaker", speaker),
+      // A placeholder does not tell the coach from the client.
+      isEmail && role && /^Person \d+$/.test(speaker) && el("span", "role", role),
       typeof start === "number" && el("span", "time", clock(start)),
       sent && el("span", "sent", sentAt(sent)),
       isEmail && subject && el("bdi", "subject", subject),

@@ -100,3 +100,17 @@ def test_a_screenful_stops_at_a_segment_without_a_code(edit):
     editor.press("ArrowDown", "Shift+X", "Shift+Enter")
     assert editor.shown("state") == ["confirmed", "uncoded", "confirmed", "confirmed", "confirmed"]
     editor.is_on(SECOND)
+
+
+def test_long_code_names_can_be_told_apart_on_the_buttons_in_the_panel_and_in_the_palette(study, edit):
+    for code in study.project.codes.exclude(code="OQ"):
+        code.code = f"long-code-{code.pk}"
+        code.name = f"Reflection of commitment to physical activity {code.pk}"
+        code.save()
+    last = study.project.codes.filter(role="provider").last()
+    editor = edit(proposed("long", ("Coach", {"Welcome.": "OQ", "Well done.": last.code})))
+    assert buttons(editor, "Well done.").first.bounding_box()["width"] > 100
+    editor.row("Well done.").locator(".tag").click()
+    expect(editor.page.get_by_role("option", selected=True)).to_be_in_viewport(ratio=0.9)
+    for name in editor.page.locator("#likeliest button:visible bdi").all():
+        assert name.evaluate("(name) => name.scrollHeight <= name.clientHeight + 2")
