@@ -45,11 +45,14 @@ class Example:
 
     @property
     def before(self) -> str:
-        return _tail(self.message.text[: self.piece.start])
+        """Like `after`, it stops at quoted text and signatures, which the coders did not read."""
+        start = max((end for _, end in self.message.skip if end <= self.piece.start), default=0)
+        return _tail(self.message.text[start : self.piece.start])
 
     @property
     def after(self) -> str:
-        rest = self.message.text[self.piece.end :]
+        end = min((start for start, _ in self.message.skip if start >= self.piece.end), default=None)
+        rest = self.message.text[self.piece.end : end]
         return rest if len(rest) <= CONTEXT else rest[:CONTEXT].rsplit(" ", 1)[0] + "…"
 
     @property

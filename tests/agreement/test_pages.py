@@ -78,6 +78,13 @@ def test_the_page_names_the_codes_to_discuss_and_links_to_their_examples(study):
     ]
 
 
+def test_an_example_is_shown_without_the_quoted_text_around_it(study):
+    quoting = disputed("a")
+    quoting["messages"][2] |= {"text": quoting["messages"][2]["text"] + "\n> Quoted.", "skip": [[28, 37]]}
+    add(study, quoting)
+    assert cell(study).context["shown"][0].after.strip() == ""
+
+
 def test_a_cell_is_read_a_page_at_a_time(study, monkeypatch):
     monkeypatch.setattr("annotator.views.agreement.EXAMPLES_A_PAGE", 2)
     for code, coder in (("SR", "kim"), ("CR", "lee")):
