@@ -11,7 +11,7 @@ import numpy as np
 from modelsvc.corpus import Session
 from modelsvc.errors import UserError
 from modelsvc.evaluation import Verdict, code_scores, judge
-from modelsvc.examples import Example, all_passages, examples_of
+from modelsvc.examples import Example, all_passages, examples_of, is_own_work
 from modelsvc.experiments.intervals import Samples, boundary_samples, code_samples, estimate, thinned_curve
 from modelsvc.experiments.plan import Plan
 from modelsvc.experiments.results import COLUMNS, MAIN_SCORE, LearningCurve, LearningPoint, Result, Row
@@ -83,8 +83,12 @@ class Experiment:
     def design(self) -> str:
         train, test = len(self.folds[0].train), len(self.folds[0].test)
         if self.plan.test_sessions:
-            return f"Trained on {train:,} of {train + test:,} sessions, and scored on the rest."
-        return f"{len(self.folds)}-fold cross-validation over {train + test:,} sessions."
+            design = f"Trained on {train:,} of {train + test:,} sessions, and scored on the rest."
+        else:
+            design = f"{len(self.folds)}-fold cross-validation over {train + test:,} sessions."
+        if assisted := sum(not is_own_work(each.codings[0]) for fold in self.folds for each in fold.test):
+            design += f" Coders began {assisted:,} from proposals, which flatters models like the proposer."
+        return design
 
     def effort(self, settings: Settings, folds: Sequence[Fold]) -> float:
         return sum(effort(settings, fold.train) for fold in folds)

@@ -46,6 +46,13 @@ def test_a_bad_plan_is_refused_with_its_cause(values, cause):
         Plan.from_json(values)
 
 
+def test_the_design_says_how_many_scored_sessions_began_from_proposals():
+    first, *rest = conversations(4)
+    assert "proposals" not in Experiment(SEGMENTING, rest, STUDY, None).design()
+    assisted = replace(first, codings=[replace(first.codings[0], assisted=True)])
+    assert "began 1 from proposals" in Experiment(SEGMENTING, [assisted, *rest], STUDY, None).design()
+
+
 def test_every_session_is_scored_once_by_a_model_that_did_not_train_on_it():
     folds = Experiment(SEGMENTING, conversations(7), STUDY, None).folds
     assert sorted(e.session.id for fold in folds for e in fold.test) == [f"s{number}" for number in range(7)]
