@@ -48,7 +48,7 @@ def holding_out(test: Sequence[Example], examples: Sequence[Example]) -> Fold:
 
 def one_fold(examples: Sequence[Example], scorable: Sequence[Example]) -> Design:
     """For a method that was named, and has no rival."""
-    test = last_share(_least_flattering(scorable), TEST_SHARE) if len(scorable) > 1 else []
+    test = last_share(least_flattering(scorable), TEST_SHARE) if len(scorable) > 1 else []
     return Design([holding_out(test, examples)] if test else [])
 
 
@@ -60,7 +60,7 @@ def contest_folds(examples: Sequence[Example], scorable: Sequence[Example], seen
     reasons = ["The model in use learned from none of them."] * (unseen and bool(seen))
     if not unseen:
         reasons.append("Too few are new to the model in use, so its method was fitted afresh in its place.")
-    if len(own := _least_flattering(pool)) < len(pool):
+    if len(own := least_flattering(pool)) < len(pool):
         pool = own
         reasons.append("Only unassisted and adjudicated codings were scored.")
     elif not all(is_own_work(example.codings[0]) for example in pool):
@@ -87,7 +87,7 @@ def contest_folds(examples: Sequence[Example], scorable: Sequence[Example], seen
     )
 
 
-def _least_flattering(examples: Sequence[Example]) -> Sequence[Example]:
+def least_flattering(examples: Sequence[Example]) -> Sequence[Example]:
     """Those that were coded unassisted or adjudicated, if they are enough to score on."""
     own = [example for example in examples if is_own_work(example.codings[0])]
     return own if _segments(own) >= FEWEST_SEGMENTS else examples

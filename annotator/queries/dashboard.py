@@ -6,7 +6,7 @@ from datetime import timedelta
 from django.db.models import Count, Q, Sum
 from django.utils import timezone
 
-from annotator.models import Assignment, Member, Project
+from annotator.models import Assignment, Coding, Member, Project
 from annotator.queries import corpus, practice, worklist
 
 RECENT = timedelta(days=7)
@@ -35,14 +35,15 @@ class Pace:
 
 def paces(project: Project) -> list[Pace]:
     """For the team, and for anybody else with an account who has work done or waiting."""
-    timed = Q(seconds__gt=0)
+    # Most of an adjudication is filled in, so it says nothing of how quickly somebody codes.
+    timed = Q(seconds__gt=0) & ~Q(coding__kind=Coding.Kind.ADJUDICATION)
     snapshots = corpus.current_snapshots().filter(coding__session__project=project)
     rows = snapshots.values("coding__member").annotate(
         submitted=Count("pk"),
         recent=Count("pk", filter=Q(created__gte=timezone.now() - RECENT, coding__imported=False)),
         timed=Count("pk", filter=timed),
         segments=Sum("segment_count", filter=timed, default=0),
-        spent=Sum("seconds", default=0),
+        spent=Sum("seconds", filter=timed, default=0),
     )
     done = {row["coding__member"]: row for row in rows}
     held = Assignment.objects.filter(member__project=project).values_list("member").annotate(Count("pk"))

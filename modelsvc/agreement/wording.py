@@ -150,7 +150,8 @@ def cautions(report: Report, basis: str) -> list[str]:
         )
     found += _independence(report)
     if (main := _main_interval(figures)).get("resampled") != "sessions":
-        found.append(f"{_few_sessions(main)} Have at least five sessions coded twice.".strip())
+        more = "Have at least five sessions coded twice: an admin sets the sample's share in Settings."
+        found.append(f"{_few_sessions(main)} {more}".strip())
     if figures["words_coded_once"]:
         found.append(
             f"Only one coder gave a code to {count(figures['words_coded_once'], 'word')} of these sessions. "

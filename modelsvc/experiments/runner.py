@@ -20,7 +20,7 @@ from modelsvc.methods import Settings, TaggerSettings
 from modelsvc.pacing import divide, labelled
 from modelsvc.progress import Progress, silent
 from modelsvc.segmenters.threshold import pooled, predict_outcomes
-from modelsvc.splitting import Fold, holding_out, shuffled
+from modelsvc.splitting import Fold, holding_out, least_flattering, shuffled
 from modelsvc.study import Study
 
 # The learning curve's points before the last, as shares of the training sessions.
@@ -86,6 +86,8 @@ class Experiment:
             design = f"Trained on {train:,} of {train + test:,} sessions, and scored on the rest."
         else:
             design = f"{len(self.folds)}-fold cross-validation over {train + test:,} sessions."
+            if (scored := sum(len(fold.test) for fold in self.folds)) < train + test:
+                design += f" Only the {scored:,} that were coded unassisted or adjudicated were scored."
         if assisted := sum(not is_own_work(each.codings[0]) for fold in self.folds for each in fold.test):
             design += f" Coders began {assisted:,} from proposals, which flatters models like the proposer."
         return design
@@ -188,7 +190,9 @@ def _rotating_folds(plan: Plan, examples: Sequence[Example]) -> list[Fold]:
             f"{plan.folds}-fold cross-validation needs at least {plan.folds} coded sessions, and the "
             f"project has {len(examples)}. Code more sessions, or choose fewer folds."
         )
-    return [holding_out(examples[fold :: plan.folds], examples) for fold in range(plan.folds)]
+    own = least_flattering(examples)
+    scored = own if len(own) >= plan.folds else examples
+    return [holding_out(scored[fold :: plan.folds], examples) for fold in range(plan.folds)]
 
 
 def _fixed_fold(plan: Plan, examples: Sequence[Example]) -> list[Fold]:

@@ -220,6 +220,8 @@ def test_the_dashboard_counts_each_coders_work_and_time(study):
     assert (kim.assigned, kim.submitted, kim.recent) == (1, 2, 1)
     assert (kim.minutes_a_session, kim.segments_an_hour, lee.segments_an_hour) == (1.5, 160, None)
     assert "2 of 3" in client_for("rex").get(f"{study.url}dashboard/").text
+    study.member("kim").codings.filter(imported=False).update(kind="adjudication")
+    assert dashboard.paces(study.project)[0].segments_an_hour is None
 
 
 def test_a_reviewer_who_gives_a_session_back_is_no_longer_blind_to_it(study):

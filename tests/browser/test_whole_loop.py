@@ -126,7 +126,7 @@ def test_a_newcomer_sets_up_corrects_retrains_checks_and_exports(new_page, tmp_p
     with Server(own_folder(tmp_path), "--demo") as server:
         admin, coder = new_page(server.url), new_page(server.url)
         sign_up(admin, re.search(r"http://\S+/join/\S+", server.output)[0], "ada")
-        expect(admin.get_by_role("heading", name=re.compile("^Demo"))).to_have_count(2)
+        expect(admin.get_by_role("link", name=re.compile("^Demo"))).to_have_count(2)
         sign_up(coder, set_up_project(admin), "kim")
         project = coder.url
 

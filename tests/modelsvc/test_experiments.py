@@ -53,6 +53,15 @@ def test_the_design_says_how_many_scored_sessions_began_from_proposals():
     assert "began 1 from proposals" in Experiment(SEGMENTING, [assisted, *rest], STUDY, None).design()
 
 
+def test_assisted_sessions_only_train_where_enough_others_can_be_scored():
+    sessions = conversations(30)
+    assisted = [replace(each, codings=[replace(each.codings[0], assisted=True)]) for each in sessions[:5]]
+    experiment = Experiment(SEGMENTING, [*assisted, *sessions[5:]], STUDY, None)
+    assert {e.session.id for fold in experiment.folds for e in fold.test} == {s.id for s in sessions[5:]}
+    assert all(len(fold.train) + len(fold.test) == 30 for fold in experiment.folds)
+    assert "Only the 25 " in experiment.design()
+
+
 def test_every_session_is_scored_once_by_a_model_that_did_not_train_on_it():
     folds = Experiment(SEGMENTING, conversations(7), STUDY, None).folds
     assert sorted(e.session.id for fold in folds for e in fold.test) == [f"s{number}" for number in range(7)]
