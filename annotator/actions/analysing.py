@@ -1,6 +1,7 @@
 """Keeping each session's result, and the group comparisons that were asked for, current."""
 
 from collections.abc import Collection, Iterator
+from itertools import product
 
 from django.db import transaction
 from django.utils import timezone
@@ -89,19 +90,18 @@ def _analysed(selection: Selection, loaded: Loaded) -> SessionDetail:
 def _pools(selection: Selection, made: list[SessionDetail]) -> Iterator[tuple[Pool, list[SessionResult]]]:
     """Each pool that changes, and the new results in it, which have no ids yet."""
     project, parts = selection.project, pooling.everything(selection.codes.scheme.sequence_groups)
-    stored = {pool.proposed: pool for pool in project.pools.all()}
-    for proposed in (False, True):
-        before, kept = stored.get(proposed), sequences.results_of(selection, proposed)
-        new = [
-            d
-            for d in made
-            if d.result.coded_segments and selection.is_proposed(d.result.session_id) == proposed
-        ]
+    stored = {(pool.proposed, pool.in_sample): pool for pool in project.pools.all()}
+    used = sequences.by_pool(selection)
+    for kind in product((False, True), (False, True)):
+        before, kept = stored.get(kind), used[kind]
+        new = [d for d in made if d.result.coded_segments and selection.pool_of(d.result.session_id) == kind]
         if new or kept != set(before.results if before else ()):
             pairs = sequences.corrected(before, kept, parts)
             for part, pooled in zip(parts, pairs, strict=True):
                 pooling.add(pooled, (detail.chain for detail in new), part)
-            pool = Pool(project=project, proposed=proposed, results=sorted(kept), pairs=pairs)
+            pool = Pool(
+                project=project, proposed=kind[0], in_sample=kind[1], results=sorted(kept), pairs=pairs
+            )
             yield pool, [detail.result for detail in new]
 
 
@@ -117,7 +117,7 @@ def _store(
     SessionDetail.objects.bulk_create(made)
     for pool, new in pools:
         pool.results += [result.pk for result in new]
-        selection.project.pools.filter(proposed=pool.proposed).delete()
+        selection.project.pools.filter(proposed=pool.proposed, in_sample=pool.in_sample).delete()
         pool.save()
 
 

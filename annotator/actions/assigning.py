@@ -8,6 +8,7 @@ from itertools import chain, combinations
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 
+from annotator.actions import analysing
 from annotator.models import Assignment, Coding, Member, Project, Session, Unblinding
 from annotator.queries import practice, worklist
 from modelsvc.errors import UserError
@@ -35,6 +36,8 @@ def draw_sample(project: Project) -> None:
         undrawn.update(in_sample=False)
     for start in range(0, len(chosen), IDS_AT_ONCE):
         sessions.filter(pk__in=chosen[start : start + IDS_AT_ONCE]).update(in_sample=True)
+    if chosen and project.pools.exists():
+        analysing.refresh(project)
 
 
 def _without_a_pair(project: Project) -> set[int]:

@@ -36,12 +36,16 @@ class Pool(models.Model):
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="pools", db_index=False)
     proposed = models.BooleanField()
+    # The reliability sample is added up apart, since a lead who codes can be blind to most of it.
+    in_sample = models.BooleanField(default=False)
     # The ids of the sessions' results that it adds up.
     results = LargeJSONField()
     pairs = LargeJSONField()
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["project", "proposed"], name="one_pool_of_a_kind")]
+        constraints = [
+            models.UniqueConstraint(fields=["project", "proposed", "in_sample"], name="one_pool_of_each_kind")
+        ]
 
 
 class GroupComparison(models.Model):

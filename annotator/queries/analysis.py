@@ -61,7 +61,10 @@ class Selection:
         self.waiting: list[int] = []
         self.left_out = {UNSETTLED: 0, UNCODED: 0, BLIND: 0}
         self.proposable = 0
-        for pk, source, result, analysed, coded_segments in self._standings(only):
+        self.sample: set[int] = set()
+        for pk, in_sample, source, result, analysed, coded_segments in self._standings(only):
+            if in_sample:
+                self.sample.add(pk)
             is_proposal = source is not None and source < 0
             if is_proposal and pk not in self.blind:
                 self.proposable += 1
@@ -88,11 +91,17 @@ class Selection:
         stands = Q(result__codebook=self.codebook, result__revision=F("revision"))
         rows = sessions.annotate(stored=FilteredRelation("result", condition=stands)).order_by("pk")
         return plain_rows(
-            rows.values_list("pk", source, "stored__id", "stored__source", "stored__coded_segments")
+            rows.values_list(
+                "pk", "in_sample", source, "stored__id", "stored__source", "stored__coded_segments"
+            )
         )
 
     def is_proposed(self, session_id: int) -> bool:
         return self.sources[session_id] < 0
+
+    def pool_of(self, session_id: int) -> tuple[bool, bool]:
+        """Its pool's `proposed` and `in_sample`."""
+        return self.sources[session_id] < 0, session_id in self.sample
 
     def basis(self, used: Collection[int] | None = None, more_left_out: Mapping[str, int] = {}) -> Basis:
         used = self.used if used is None else used

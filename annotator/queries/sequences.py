@@ -57,16 +57,20 @@ def corrected(pool: Pool | None, results: Collection[int], parts: Sequence[Part]
     return found
 
 
-def results_of(selection: Selection, proposed: bool) -> set[int]:
-    return {result for pk, result in selection.used.items() if (selection.sources[pk] < 0) == proposed}
+def by_pool(selection: Selection) -> dict[tuple[bool, bool], set[int]]:
+    """The results that are used. A pool with none gives an empty set."""
+    found = defaultdict(set)
+    for pk, result in selection.used.items():
+        found[selection.pool_of(pk)].add(result)
+    return found
 
 
 def sums_of(selection: Selection, choice: Choice) -> dict[tuple[str, str], Sums]:
     """Over the final codings and, if they are selected, the proposals."""
-    kinds = [False, True] if selection.proposals else [False]
-    pools = {pool.proposed: pool for pool in selection.project.pools.filter(proposed__in=kinds)}
+    stored = selection.project.pools.filter(proposed__in=[False, selection.proposals])
+    pools = {(pool.proposed, pool.in_sample): pool for pool in stored}
     part = Part(choice.lag, {choice.by: choice.groups}, choice.direction)
-    own = [corrected(pools.get(kind), results_of(selection, kind), [part])[0] for kind in kinds]
+    own = [corrected(pools.get(kind), results, [part])[0] for kind, results in by_pool(selection).items()]
     return pooling.transitions(own, choice.direction, choice.by)
 
 

@@ -4,6 +4,7 @@ import random
 from collections import Counter
 
 from django.db import connection
+from django.db.models import Q
 from django.test.utils import CaptureQueriesContext
 
 from annotator.actions import codebook, redacting
@@ -53,6 +54,8 @@ def test_the_counts_are_exact_before_and_after_each_job(study):
     changed(0, 12)
     study.open("rex", "s1")
     changed(11, 11)
+    study.project.sessions.update(in_sample=Q(name__in=["s0", "s2", "s5", "s9"]))
+    check(study, 11)
     study.add(*visits("t", 2))
     changed(11, 13)
     for coder, name, after in (("kim", "s3", 13), ("lee", "s2", 13), ("lee", "s4", 12)):
