@@ -8,7 +8,7 @@ from django.db.models import F, Q
 from annotator.actions import derived, jobs, projects, proposing, scoring
 from annotator.formats import limits
 from annotator.formats.codebook import BUILT_IN, Codebook, built_in, keys_clash, read_codebook
-from annotator.models import Assignment, Code, Coding, Project, Scale
+from annotator.models import Assignment, Code, Coding, Project, Scale, Unblinding
 from annotator.queries.codebook import ProjectCodes
 from modelsvc.corpus import role_allows
 from modelsvc.errors import UserError
@@ -157,6 +157,8 @@ def _make_parses(project: Project) -> None:
     drafts = Coding.objects.filter(member__project=project, submitted=None).values("session")
     sessions = project.sessions.filter(pk__in=done.values("session")).exclude(pk__in=drafts)
     sessions.update(pinned=False, proposal=None)
+    # There were no codes to see.
+    Unblinding.objects.filter(session__in=sessions).delete()
     Assignment.objects.filter(member__project=project, reopened=True).update(kind=Coding.Kind.PARSE)
     done.update(kind=Coding.Kind.PARSE)
 

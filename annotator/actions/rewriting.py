@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from django.db import transaction
-from django.db.models import Model
+from django.db.models import Model, Q
 
 from annotator.actions import audit, derived, proposing
 from annotator.formats import limits
@@ -51,9 +51,10 @@ def locked(session: Session, revision: int | None = None) -> Session:
 
 
 def live_marks(session: Session) -> list[list[list[Mark]]]:
-    """The segments of everybody's draft and submitted coding."""
+    """The segments of everybody's draft and submitted coding, also as agreement reads it."""
     codings = session.codings.exclude(kind=Coding.Kind.PROPOSAL)
-    submitted = Snapshot.objects.filter(coding__in=codings, current=True).values_list("segments", flat=True)
+    in_use = Snapshot.objects.filter(Q(current=True) | Q(compared=True), coding__in=codings)
+    submitted = in_use.values_list("segments", flat=True)
     return [*(draft.segments for draft in current_drafts(list(codings)).values()), *submitted]
 
 

@@ -37,7 +37,8 @@ def submit(coding: Coding, heads: Mapping[str, str]) -> None:
     coding.member.assignments.filter(session=coding.session_id, kind=coding.kind).delete()
     if unchanged:
         return
-    swayed = coding.kind == Coding.Kind.CODING and worklist.is_unblinded(coding.member, coding.session_id)
+    has_seen = coding.kind == Coding.Kind.CODING and worklist.is_unblinded(coding.member, coding.session_id)
+    swayed = has_seen or not coding.independent
     coding.snapshots.update(current=False, **{} if swayed else {"compared": False})
     Snapshot.of(
         draft.segments,

@@ -119,7 +119,7 @@ def sample_open_to(member: Member) -> QuerySet[Session]:
     sample = Session.objects.filter(project=member.project_id, in_sample=True, reference=None)
     if not has_sample(member.project):
         return sample.none()
-    settled = Q(member=member, kind=Kind.CODING) | Q(kind=Kind.ADJUDICATION)
+    settled = Q(member=member, kind__in=(Kind.CODING, Kind.PRACTICE)) | Q(kind=Kind.ADJUDICATION)
     closed = Coding.objects.filter(settled, session=OuterRef("pk"), submitted__isnull=False)
     taken = _people(finished_codings().filter(independent=True)) + _people(open_assignments())
     unseen = ~Q(pk__in=member.unblindings.values("session"))
@@ -214,7 +214,7 @@ def why_locked(coding: Coding) -> str:
 
 def why_not_compared(member: Member, session_id: int, own: Coding | None) -> str:
     """Why agreement would pass over what the member submits for the session now, or "" if it would not."""
-    if not is_unblinded(member, session_id):
+    if not is_unblinded(member, session_id) and (own is None or own.independent):
         return ""
     if own and own.submitted and own.independent:
         return "Agreement keeps your coding as you submitted it before it could be compared with another."

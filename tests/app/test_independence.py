@@ -8,11 +8,22 @@ import pytest
 from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 
-from annotator.actions import adjudicating, assigning, opening, projects, team
+from annotator.actions import (
+    adjudicating,
+    assigning,
+    codebook,
+    opening,
+    projects,
+    qualifying,
+    redacting,
+    rewriting,
+    team,
+)
 from annotator.models import AgreementReport, Coding, Job, Snapshot, Unblinding
 from annotator.queries import worklist
 from annotator.queries.exports import Export
 from modelsvc.agreement import wording
+from modelsvc.errors import UserError
 from tests.study import Study, chat, client_for, run_jobs
 
 KIMS, DIFFERENT = ("OQ", "D+", "CR"), ("CQ", "D+", "AF")
@@ -165,6 +176,66 @@ def test_no_export_passes_a_revision_off_as_independent(sent_back):
     copy.add(*sent_back.exported())
     assert copy.exported() == sent_back.exported()
     assert not worklist.double_coded(copy.project).exists()
+
+
+def test_revising_an_imported_coding_does_not_make_it_independent(sent_back):
+    copy = Study("Copy")
+    copy.add(*sent_back.exported())
+    revised = coded(copy, "lee", "one", DIFFERENT)
+    assert not worklist.double_coded(copy.project).exists()
+    assert "left out of agreement" in client_for("lee").get(f"/api/codings/{revised.pk}/").json()["notice"]
+
+
+@pytest.fixture
+def split_before(one):
+    """Agreement reads a boundary before “Takeaways” that no draft or current coding has any more."""
+    coding = one.open("lee", "one")
+    halves = ((0, "D+"), (21, "R+"))
+    one.edit(coding, 1, [{"start": at, "code": one.code(c).pk, "origin": "changed"} for at, c in halves])
+    one.submit(coding)
+    assigning.reopen(coding, one.member("rex"))
+    coded(one, "lee", "one")
+    return one
+
+
+def test_a_redaction_keeps_the_boundaries_that_agreement_reads(split_before):
+    redacting.redact_everywhere(split_before.project, "more. Takeaways cost too much.")
+    compared = Snapshot.objects.get(coding__member__name="lee", compared=True)
+    assert [mark["code"] for mark in compared.segments[1]] == [split_before.code(c).pk for c in ("D+", "R+")]
+
+
+def test_a_fix_cannot_delete_a_segment_that_agreement_reads(split_before):
+    row = split_before.session("one")
+    fields = {"speaker": "Client", "role": "client", "subject": "", "throughout": False}
+    with pytest.raises(UserError, match="delete the whole of a segment"):
+        rewriting.fix_message(row, 1, row.revision, text="I want to cook more.", **fields)
+
+
+def test_having_compared_boundaries_does_not_bar_a_lead_from_the_samples_codes(db):
+    study = Study(built_in=None)
+    team.change_member(study.member("lee"), "coder", active=False)
+    team.change_member(study.member("ada"), "admin", active=True, also_codes=True)
+    projects.set_workflow(study.project, double_share=100)
+    study.add(chat("one"))
+    for person in ("kim", "ada"):
+        study.submit(study.open(person, "one"))
+    report(study)
+    look(study, "ada", "agreement/")
+    codebook.apply_built_in(study.project, "misc")
+    coded(study, "kim", "one")
+    assert opening.open_next(study.member("ada"))
+    coded(study, "ada", "one", DIFFERENT)
+    assert same(study) == pytest.approx(1 / 3)
+
+
+def test_a_lead_is_not_kept_blind_to_a_session_that_they_practised_on(one):
+    projects.set_workflow(one.project, double_share=100)
+    team.change_member(one.member("ada"), "admin", active=True, also_codes=True)
+    qualifying.add_to_training_set(one.session("one"))
+    coded(one, "ada", "one")
+    qualifying.remove_from_training_set(one.session("one"))
+    assert opening.open_next(one.member("ada")) is None
+    assert client_for("ada").get(f"/codings/{one.member('kim').codings.get().pk}/").status_code == 200
 
 
 def test_the_upgrade_finds_earlier_revisions_and_assumes_that_reviewers_have_looked(one):
