@@ -114,7 +114,7 @@ def may_see_metadata(member: Member, session: Session) -> bool:
 
 
 def visible_codings(member: Member) -> QuerySet[Coding]:
-    """Coders see their own. Reviewers see all, except on a session that they have yet to submit."""
+    """Coders see their own. Reviewers see all, except on a session that they are blind to."""
     if not member.can_review:
         # An adjudication shows the others' work, also to a reviewer who has since become a coder.
         return Coding.objects.filter(member=member).exclude(kind=Coding.Kind.ADJUDICATION)

@@ -59,7 +59,8 @@ def check(link: ResetLink) -> None:
         if works_on_them or (member.can_review and blind.exists()):
             raise UserError(
                 f"The account of {user} can see codings of a session that you have yet to submit. "
-                "Submit it or give it back first, or ask another admin."
+                "Submit it or give it back first, or ask another admin. "
+                "While you share the coding, a session of the sample that you could be given counts too."
             )
 
 

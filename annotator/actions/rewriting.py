@@ -51,10 +51,10 @@ def locked(session: Session, revision: int | None = None) -> Session:
 
 
 def live_marks(session: Session) -> list[list[list[Mark]]]:
-    """The segments of everybody's draft and submitted coding, also as agreement reads it."""
+    """The segments of everybody's draft and submitted coding, also as agreement or practice reads it."""
     codings = session.codings.exclude(kind=Coding.Kind.PROPOSAL)
-    in_use = Snapshot.objects.filter(Q(current=True) | Q(compared=True), coding__in=codings)
-    submitted = in_use.values_list("segments", flat=True)
+    in_use = Q(current=True) | Q(compared=True) | Q(pk=session.reference_id)
+    submitted = Snapshot.objects.filter(in_use, coding__in=codings).values_list("segments", flat=True)
     return [*(draft.segments for draft in current_drafts(list(codings)).values()), *submitted]
 
 

@@ -211,6 +211,17 @@ def test_a_fix_cannot_delete_a_segment_that_agreement_reads(split_before):
         rewriting.fix_message(row, 1, row.revision, text="I want to cook more.", **fields)
 
 
+def test_a_redaction_keeps_the_boundaries_of_a_reference_that_has_since_been_revised(study):
+    study.add(chat("one"))
+    coding = study.open("kim", "one")
+    study.edit(coding, 1, [{"start": at, "code": study.code("D+").pk, "origin": "changed"} for at in (0, 21)])
+    study.submit(coding)
+    qualifying.add_to_training_set(study.session("one"))
+    coded(study, "kim", "one")
+    redacting.redact_everywhere(study.project, "more. Takeaways cost too much.")
+    assert len(study.session("one").reference.segments[1]) == 2
+
+
 def test_having_compared_boundaries_does_not_bar_a_lead_from_the_samples_codes(db):
     study = Study(built_in=None)
     team.change_member(study.member("lee"), "coder", active=False)
