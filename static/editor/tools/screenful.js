@@ -22,8 +22,9 @@ export function acceptScreenful(editor) {
   draft.changeTogether(accepted);
 
   const isOpen = conversation.isOpen.bind(conversation);
-  const onward = seen.length ? conversation.seek(seen[0], 1, isOpen) : null;
-  const next = onward ?? conversation.firstOpen();
+  const above = seen.length ? conversation.seek(seen[0], -1) : null;
+  // A segment that is taller than the screen is never wholly on it, and is accepted with Enter.
+  const next = seen.length ? (conversation.seek(above, 1, isOpen) ?? conversation.firstOpen()) : editor.spot;
   editor.select(next, false);
   if (next) sheet.reveal(next, "start");
   if (due.length) say(`Accepted ${counted(due.length, "segment")}.`);

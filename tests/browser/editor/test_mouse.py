@@ -97,9 +97,9 @@ def test_a_screenful_is_accepted_but_nothing_unseen_and_one_undo_takes_it_back(e
 
 def test_a_screenful_stops_at_a_segment_without_a_code(edit):
     editor = edit()
-    editor.press("ArrowDown", "Shift+X", "Shift+Enter")
-    assert editor.shown("state") == ["confirmed", "uncoded", "confirmed", "confirmed", "confirmed"]
-    editor.is_on(SECOND)
+    editor.press("Shift+X", "End", "Shift+X", "Shift+Enter")
+    assert editor.shown("state") == ["uncoded", "confirmed", "confirmed", "confirmed", "uncoded"]
+    editor.is_on("Welcome back")
 
 
 def test_long_code_names_can_be_told_apart_on_the_buttons_in_the_panel_and_in_the_palette(study, edit):
