@@ -124,13 +124,18 @@ def visible_codings(member: Member) -> QuerySet[Coding]:
 
 
 def unblinded_by(member: Member, shown: QuerySet[Coding]) -> QuerySet[Coding]:
-    """Those of the codings whose codes the member may see, on sessions where they had seen none so far.
+    """Those of the `unseen` codings that the member may see.
 
-    Whatever they submit for such a session afterwards is not independent. A parse has no codes to see.
+    Whatever they submit for such a session afterwards is not independent.
     """
+    return unseen(member, visible_codings(member) & shown)
+
+
+def unseen(member: Member, codings: QuerySet[Coding]) -> QuerySet[Coding]:
+    """Those with others' codes, on sessions where the member has seen none so far. A parse has no codes."""
     is_known = Exists(member.unblindings.filter(session=OuterRef("session")))
     has_codes = Exists(Snapshot.objects.filter(coding=OuterRef("pk"), has_codes=True))
-    return (visible_codings(member) & shown).filter(
+    return codings.filter(
         ~is_known,
         ~Q(member=member) | Q(kind=Coding.Kind.ADJUDICATION),
         ~Q(kind__in=(Coding.Kind.PARSE, Coding.Kind.PROPOSAL)),

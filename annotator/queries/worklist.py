@@ -122,7 +122,7 @@ def sample_open_to(member: Member) -> QuerySet[Session]:
     settled = Q(member=member, kind__in=(Kind.CODING, Kind.PRACTICE)) | Q(kind=Kind.ADJUDICATION)
     closed = Coding.objects.filter(settled, session=OuterRef("pk"), submitted__isnull=False)
     taken = _people(finished_codings().filter(independent=True)) + _people(open_assignments())
-    unseen = ~Q(pk__in=member.unblindings.values("session"))
+    unseen = ~Exists(member.unblindings.filter(session=OuterRef("pk")))
     return sample.filter(unseen, LessThan(taken, 2), ~Exists(closed))
 
 

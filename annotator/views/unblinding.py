@@ -33,10 +33,16 @@ def recorded(get_response: View) -> View:
         if route and route.url_name in SHOW_CODES and response.status_code == 200 and _asks(request):
             member = access.member_of(request.user, route.kwargs["project_id"])
             if member.can_review:
-                unblinding.record(member, _drawn_on(member, route.url_name, route.kwargs))
+                shown = _drawn_on(member, route.url_name, route.kwargs)
+                unblinding.record(member, shown, getattr(request, "sessions_left_out", frozenset()))
         return response
 
     return middleware
+
+
+def left_out(request: Any, sessions: set[int]) -> None:
+    """For a view to say which sessions it kept from its reader."""
+    request.sessions_left_out = sessions
 
 
 def _asks(request: Any) -> bool:

@@ -10,9 +10,9 @@ from django.core.files.base import ContentFile
 from django.http import HttpResponseBase
 from django.urls import reverse
 
-from annotator.actions import codebook, jobs, resetting
+from annotator.actions import codebook, jobs, resetting, unblinding
 from annotator.formats.writing import WRITERS
-from annotator.models import Job, ModelVersion
+from annotator.models import Coding, Job, ModelVersion
 from annotator.queries.drafts import current_draft
 from annotator.serving.programs import OBJECTS_BETWEEN_COLLECTIONS
 from benchmarks.interfaces import generated
@@ -93,6 +93,12 @@ def _all_in_sample(site: Site) -> None:
 def _lead_codes_too(site: Site) -> None:
     """They are then blind to every session of the sample that still wants a coder."""
     site.project.members.filter(name="ada").update(also_codes=True)
+
+
+def _lead_has_looked(site: Site) -> None:
+    """Every run is rolled back, so each would otherwise record the whole study as newly seen."""
+    _lead_codes_too(site)
+    unblinding.record(site.project.members.get(name="ada"), Coding.objects.all())
 
 
 def _opening(site: Site) -> dict[str, Any]:
@@ -215,7 +221,9 @@ def asks() -> Iterator[tuple[str, str, Ask]]:
     for route, _ in routes():
         own = ASKS.get(route, [get()]) * (route not in NOT_TIMED)
         if route in KEPT_BLIND.split():
-            own.append(replace(own[0], label="lead who codes", first=_lead_codes_too))
+            own.append(replace(own[0], label="lead who codes", first=_lead_has_looked))
+        if route == "sequence-examples":
+            own.append(replace(own[0], label="lead who codes, first look", first=_lead_codes_too))
         for ask in own:
             yield f"{ask.method} {route}" + f" ({ask.label})" * bool(ask.label), route, ask
 

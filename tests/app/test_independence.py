@@ -279,3 +279,16 @@ def test_a_lead_is_told_where_codings_are_hidden_and_can_give_the_session_back(o
     one.open("ada", "one")
     assert told() == [True, True]
     assert "you have yet to code yourself" in ada.get(f"{one.url}search/?words=welcome").text
+
+
+def test_an_analysis_counts_as_a_look_at_all_but_the_sessions_that_it_left_out(study):
+    study.add(chat("held", coders=["kim"]))
+    study.open("ada", "held")
+
+    def seen_after_looking():
+        assert client_for("ada").get(f"{study.url}analysis/").status_code == 200
+        return set(study.member("ada").unblindings.values_list("session__name", flat=True))
+
+    assert seen_after_looking() == set()
+    study.add(chat("later", coders=["kim"]))
+    assert seen_after_looking() == {"later"}

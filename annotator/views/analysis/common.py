@@ -11,6 +11,7 @@ from annotator.formats.tables.xlsx import Workbook
 from annotator.formats.writing import WRITERS
 from annotator.models import Member, Session
 from annotator.queries.analysis import Selection
+from annotator.views import unblinding
 from annotator.views.pages import download, page
 from modelsvc.analysis.tables import Rows
 from modelsvc.analysis.wording import Basis
@@ -23,7 +24,9 @@ def with_proposals(request: HttpRequest) -> bool:
 
 
 def selected(request: HttpRequest, member: Member, only: Session | None = None) -> Selection:
-    return Selection(member.project, with_proposals(request), member, only)
+    selection = Selection(member.project, with_proposals(request), member, only)
+    unblinding.left_out(request, selection.blind)
+    return selection
 
 
 def shown(
