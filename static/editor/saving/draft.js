@@ -77,7 +77,7 @@ export class Draft {
   changeTogether(changes) {
     const action = actionOf(uuid());
     for (const [target, value, reverts] of changes)
-      this.#add({ ...this.#edit(target, value, this.#head(target)), id: uuid(action), reverts }, false);
+      this.#add({ ...this.#edit(target, value, this.#head(target), action), reverts }, false);
   }
 
   /** Like `change`, but a burst of typing makes one edit. @param {string} target @param {Value} value */
@@ -184,10 +184,10 @@ export class Draft {
     return this.heads[target] ?? null;
   }
 
-  /** @param {string} target @param {Value} value @param {string | null} after @returns {UnsentEdit} */
-  #edit(target, value, after) {
+  /** @param {string} target @param {Value} value @param {string | null} after @param {string} [action] @returns {UnsentEdit} */
+  #edit(target, value, after, action) {
     this.#clock = Math.max(Date.now(), this.#clock + 1);
-    return { id: uuid(), target, value, after, made: this.#clock, revision: this.revision };
+    return { id: uuid(action), target, value, after, made: this.#clock, revision: this.revision };
   }
 
   /** @param {UnsentEdit} edit @param {boolean} typing */

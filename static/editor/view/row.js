@@ -77,7 +77,8 @@ export class Stretch {
   /** The blocks of a long text that can share the screen with a position. @param {number} position */
   blocksAround(position) {
     const blocks = [...this.#blocks.values()];
-    const own = blocks.findIndex((block) => block.firstChild === this.#point(position)[0]);
+    const [node] = this.#point(position);
+    const own = blocks.findIndex((block) => block.firstChild === node);
     return blocks.slice(Math.max(0, own - 3), own + 1);
   }
 
