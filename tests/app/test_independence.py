@@ -292,3 +292,24 @@ def test_an_analysis_counts_as_a_look_at_all_but_the_sessions_that_it_left_out(s
     assert seen_after_looking() == set()
     study.add(chat("later", coders=["kim"]))
     assert seen_after_looking() == {"later"}
+
+
+def test_a_lead_is_blind_to_just_the_sample_sessions_that_they_could_be_given(study):
+    coders = {
+        "uncoded": [],
+        "once": ["kim"],
+        "twice": ["kim", "lee"],
+        "seen": ["kim"],
+        "own": [],
+        "held": ["kim"],
+    }
+    study.add(*(chat(name, coders=own) for name, own in coders.items()))
+    team.change_member(study.member("ada"), "admin", active=True, also_codes=True)
+    lead = study.member("ada")
+    coded(study, "ada", "own")
+    study.open("lee", "held")
+    Unblinding.objects.create(member=lead, session=study.session("seen"))
+    study.project.sessions.update(in_sample=True)
+    lead.project.double_share = 100
+    for found in (worklist.sample_open_to(lead), worklist.open_to(lead)):
+        assert {session.name for session in found} == {"uncoded", "once"}
