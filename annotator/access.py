@@ -106,6 +106,10 @@ def blind_sessions(member: Member) -> QuerySet[Session]:
     return Session.objects.filter(blind)
 
 
+def blind_ids(member: Member) -> set[int]:
+    return set(blind_sessions(member).values_list("pk", flat=True))
+
+
 def may_see_metadata(member: Member, session: Session) -> bool:
     """A study arm or a diagnosis could sway whoever goes on to code the session."""
     if not member.can_review or blind_sessions(member).filter(pk=session.pk).exists():

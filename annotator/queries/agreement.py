@@ -77,7 +77,7 @@ class Examples:
         stored = AgreementCell.objects.filter(
             report__project=member.project, first=self.cell[0].pk, second=self.cell[1].pk, assisted=assisted
         ).first()
-        blind = set(access.blind_sessions(member).values_list("pk", flat=True))
+        blind = access.blind_ids(member)
         self.counts = {pk: count for pk, count in (stored.sessions if stored else ()) if pk not in blind}
 
     def __len__(self) -> int:
@@ -104,8 +104,8 @@ class Examples:
         ]
 
     def _example(self, session: Session, piece: Piece, codings: dict[tuple[int, str], Coding]) -> Example:
-        ids, votes = self.codes.ids, defaultdict(list)
+        votes = defaultdict(list)
         for coder, label in piece.codes.items():
-            votes[self.codes.by_id[ids[label]] if label else None].append(codings[session.pk, coder])
+            votes[self.codes.by_label[label] if label else None].append(codings[session.pk, coder])
         most_first = sorted(votes.items(), key=lambda vote: -len(vote[1]))
         return Example(piece, session, piece.session.messages[piece.message], most_first)

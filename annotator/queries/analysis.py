@@ -52,7 +52,7 @@ class Selection:
     ) -> None:
         self.project, self.proposals, self.codes = project, proposals, ProjectCodes(project.pk)
         self.codebook = _digest(repr([self.codes.scheme, list(self.codes.labels.items())]).encode())[:24]
-        self.blind = set(access.blind_sessions(viewer).values_list("pk", flat=True)) if viewer else set()
+        self.blind = access.blind_ids(viewer) if viewer else set()
         # By session: what it is analysed from, as `SessionResult.source` names that.
         self.sources: dict[int, int] = {}
         # By session: the id of its result, if that is current and has codes.
@@ -101,7 +101,7 @@ class Selection:
 
     def pool_of(self, session_id: int) -> tuple[bool, bool]:
         """Its pool's `proposed` and `in_sample`."""
-        return self.sources[session_id] < 0, session_id in self.sample
+        return self.is_proposed(session_id), session_id in self.sample
 
     def basis(self, used: Collection[int] | None = None, more_left_out: Mapping[str, int] = {}) -> Basis:
         used = self.used if used is None else used
@@ -198,6 +198,6 @@ def compared_basis(selection: Selection, comparison: GroupComparison) -> Basis:
 
 def crowds_of_blind(member: Member, result: Comparison) -> list[int]:
     """For each group that holds a session the member is blind to, how many others it holds."""
-    blind = set(access.blind_sessions(member).values_list("pk", flat=True))
+    blind = access.blind_ids(member)
     groups = (set(group["sessions"]) for group in result["groups"])
     return [len(group - blind) for group in groups if group & blind]

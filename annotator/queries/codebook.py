@@ -51,6 +51,10 @@ class ProjectCodes:
     def labels(self) -> dict[int | None, str | None]:
         return {None: None} | {pk: row.code for pk, row in self.by_id.items()}
 
+    @cached_property
+    def by_label(self) -> dict[str, Code]:
+        return {row.code: row for row in self.unmerged.values()}
+
     @property
     def ids(self) -> dict[str, int]:
         return {row.code: pk for pk, row in self.unmerged.items()}

@@ -144,7 +144,7 @@ class Export:
 
     def _hidden_from(self, viewer: Member) -> set[int]:
         """An admin who also codes stays as blind here as on every other page."""
-        blind = set(access.blind_sessions(viewer).values_list("pk", flat=True))
+        blind = access.blind_ids(viewer)
         if self.what == "proposals":
             return blind - set(viewer.codings.filter(assisted=True).values_list("session", flat=True))
         return {pk for pk in blind if any(work.member != viewer.pk for work in self.work[pk])}

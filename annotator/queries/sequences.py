@@ -134,8 +134,7 @@ class Examples:
         by_session = defaultdict(list)
         for pk, a, b in places:
             by_session[pk].append((a, b))
-        codes, shown = self.selection.codes, []
-        by_label = {code.code: code for code in codes.unmerged.values()}
+        by_label, shown = self.selection.codes.by_label, []
         for row, session, coding in self.selection.load(by_session):
             coded = [segment for segment in coding.segments if segment.code]
             for a, b in by_session[row.pk]:

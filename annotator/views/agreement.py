@@ -46,7 +46,6 @@ def index(request: HttpRequest, member: Member) -> HttpResponse:
     report: Report = stored.figures
     offered, basis = wording.bases(report), _basis(request, report)
     figures, codes = offered[basis], ProjectCodes(member.project_id)
-    by_label = {row.code: row for row in codes.unmerged.values()}
     return page(
         request,
         member,
@@ -58,8 +57,8 @@ def index(request: HttpRequest, member: Member) -> HttpResponse:
         figures=figures,
         headlines=wording.headlines(figures),
         cautions=wording.cautions(report, basis),
-        to_discuss=layout.to_discuss(figures, by_label),
-        matrices=layout.matrices(figures, by_label),
+        to_discuss=layout.to_discuss(figures, codes.by_label),
+        matrices=layout.matrices(figures, codes.by_label),
         tables=[layout.ShownTable(table) for table in tables(report, basis, codes.names)],
         methods=wording.methods(report, basis),
     )

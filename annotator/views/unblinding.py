@@ -3,18 +3,16 @@
 A route counts for all that it could have shown, since a search that finds nothing tells something too.
 """
 
-from collections.abc import Callable
 from typing import Any
 
 from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 
 from annotator import access
 from annotator.actions import unblinding
+from annotator.middleware import View
 from annotator.models import Coding, Member
 from annotator.queries import worklist
-
-View = Callable[[HttpRequest], HttpResponse]
 
 # The editor is not here, since `full_document` records the one coding that it shows.
 ONE_SESSION = {"session-report"}

@@ -14,6 +14,10 @@ def address_key(address: str) -> str:
     return f"Person {address}"
 
 
+def _name_only_key(name: str) -> str:
+    return f"Person name {name_key(name)}"
+
+
 class Placeholders:
     def __init__(self, digest: Callable[[str], str], stored: Iterable[Entry] = ()) -> None:
         self._digest = digest
@@ -28,14 +32,14 @@ class Placeholders:
 
     def knew(self, name: str) -> bool:
         """Whether an earlier import masked somebody of just this name."""
-        return bool(self._earlier) and self._digest(f"Person name {name_key(name)}") in self._earlier
+        return bool(self._earlier) and self._digest(_name_only_key(name)) in self._earlier
 
     def find_person(self, name_or_address: str) -> str:
         """The label that somebody was given, or "" if they were never masked."""
         typed = name_or_address.lower()
-        if not (known_by := typed if "@" in typed else name_key(typed)):
+        if "@" not in typed and not name_key(typed):
             return ""
-        key = address_key(known_by) if "@" in typed else f"Person name {known_by}"
+        key = address_key(typed) if "@" in typed else _name_only_key(typed)
         number = self._numbers.get(self._digest(key))
         return f"Person {number}" if number else ""
 

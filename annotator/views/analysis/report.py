@@ -33,7 +33,7 @@ def detail(request: HttpRequest, member: Member, session_id: int) -> HttpRespons
     (_, session, coding), scheme = loaded, selection.codes.scheme
     found, summary = session_report(session, coding, scheme), summarise(session, coding, scheme)
     basis = wording.Basis(1, selection.is_proposed(row.pk), {})
-    codes = {code.code: code for code in selection.codes.unmerged.values()}
+    codes = selection.codes.by_label
     names = {label: code_label(label, {label: code.name}) for label, code in codes.items()}
     if "download" in request.GET:
         colours = {label: code.colour for label, code in codes.items()}
